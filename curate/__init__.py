@@ -1,0 +1,20 @@
+"""Exact, explainable fine-tuning mixes from raw reasoning datasets."""
+
+from typing import TYPE_CHECKING, Any
+
+from curate.errors import CurateError
+
+if TYPE_CHECKING:
+    from curate.api import build, query
+
+__all__ = ["CurateError", "build", "query"]
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `--help` and worker processes start quickly.
+    if name in __all__:
+        from curate import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'curate' has no attribute {name!r}")

@@ -1,0 +1,55 @@
+"""The table that closes a build."""
+
+from rich import box
+from rich.table import Column, Table
+
+from curate.api import Build
+from curate.cli.terminal import console, printable
+from curate.export.manifest import SourceReport
+from curate.outcomes import in_order
+
+
+def print_summary(build: Build) -> None:
+    manifest = build.manifest
+    numbers = ("Rows", "Supply", "Documents", "Tokens", "Budget")
+    table = Table(
+        Column("Source", overflow="fold", no_wrap=True),
+        *(Column(name, justify="right", no_wrap=True) for name in numbers),
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+    )
+    drops = Table(
+        Column("Source", no_wrap=True),
+        "Rows left out",
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+    )
+    for source in manifest.sources:
+        budget = f"{source.budget_tokens:,}" if source.budget_tokens else "all"
+        counts = (f"{source.n_documents:,}", f"{source.n_tokens:,}")
+        table.add_row(source.name, f"{source.n_rows:,}", _supply(source), *counts, budget)
+        drops.add_row(source.name, _drops(source))
+
+    screen = console()
+    screen.print("", table, "", drops, "", sep="\n")
+    lines = [*map(printable, manifest.notes)]
+    if any(source.estimated_tokens_left for source in manifest.sources):
+        lines.insert(0, "Supply is in tokens; ~ marks an estimate.")
+    lines.append(
+        f"{'Up to date' if build.was_up_to_date else 'Built'}: {manifest.n_documents:,} documents "
+        f"and {manifest.n_tokens:,} tokens in {build.out} (build {manifest.build_id})"
+    )
+    screen.print("\n".join(lines), soft_wrap=True)
+
+
+def _supply(source: SourceReport) -> str:
+    if not source.estimated_tokens_left:
+        return f"{source.n_tokens:,}"
+    return f"~{float(f'{source.n_tokens + source.estimated_tokens_left:.3g}'):,.0f}"
+
+
+def _drops(source: SourceReport) -> str:
+    counts = in_order(source.outcomes).items()
+    return ", ".join(f"{n:,} {outcome}" for outcome, n in counts if outcome != "selected") or "none"

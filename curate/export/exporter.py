@@ -1,0 +1,57 @@
+"""Fill a folder with a build's shards, templates, card and manifest."""
+
+from pathlib import Path
+
+from curate import __version__
+from curate.export.card import render_card
+from curate.export.manifest import (
+    FORMAT_VERSION,
+    Manifest,
+    SourceReport,
+    TemplateReport,
+    TokenizerReport,
+)
+from curate.export.shards import write_shards
+from curate.plan import Plan
+from curate.runtime.keys import digest, file_digest
+from curate.runtime.session import Session
+
+
+def export(
+    session: Session, plan: Plan, reports: list[SourceReport], notes: list[str], folder: Path
+) -> Manifest:
+    recipe, tokenizer, template = plan.recipe, plan.tokenizer, plan.template
+    manifest = Manifest(
+        generator="curate",
+        format_version=FORMAT_VERSION,
+        curate_version=__version__,
+        build_id="",
+        name=plan.name,
+        description=recipe.description,
+        scale=float(plan.scale),
+        seed=recipe.seed,
+        tokenizer=TokenizerReport(tokenizer.name, tokenizer.revision, tokenizer.sha256),
+        chat_template=TemplateReport(
+            template.name, digest(template.texts), recipe.template_options, template.date
+        ),
+        rules=recipe.rules.model_dump(),
+        system_prompts=recipe.system_prompts.prompts if recipe.system_prompts else [],
+        routers={screen: digest(plan.text_rules.router_pattern) for screen in recipe.screens},
+        judge=recipe.judge,
+        sources=reports,
+        notes=notes,
+        shards=write_shards(session, folder, recipe.seed),
+        other_files={},
+    )
+    manifest.build_id = manifest.content_id()
+    texts = {_template_file(use): text for use, text in template.texts.items()}
+    texts["README.md"] = render_card(manifest, has_tool_template="tool_use" in template.texts)
+    for name, text in texts.items():
+        (folder / name).write_bytes(text.encode())
+        manifest.other_files[name] = file_digest(folder / name)
+    manifest.write(folder)
+    return manifest
+
+
+def _template_file(use: str) -> str:
+    return "chat_template.jinja" if use == "default" else f"chat_template_{use}.jinja"

@@ -1,0 +1,136 @@
+"""Write the shards in two passes, so that memory stays bounded however large the mix is.
+
+Stored parts are in file order. The first pass scatters their rows into spill files, with one
+record batch for each shard. The second gathers a shard's batches and puts them in order.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from curate.conversation import TEXT_SCHEMA
+from curate.export.manifest import Shard
+from curate.runtime.keys import file_digest
+from curate.runtime.session import Session
+
+SHARD_BYTES = 128 << 20
+ROW_GROUP_BYTES = 8 << 20
+_SPILL_SCHEMA = TEXT_SCHEMA.append(pa.field("position", pa.int64()))
+
+
+class _Scatter(NamedTuple):
+    moves: dict[str, pa.Table]  # by part
+    spill: Path
+
+
+class _Gather(NamedTuple):
+    rows: pa.Table
+    batches: list[tuple[Path, int]]
+    path: Path
+    row_group_bytes: int
+
+
+def write_shards(session: Session, folder: Path, seed: int) -> list[Shard]:
+    database = session.database
+    database.run("placements", seed=str(seed), shard_bytes=SHARD_BYTES)
+    shards = database.rows("shards")
+    batches = defaultdict(list)
+    written = []
+    with session.progress("Exporting", 2 * sum(s["text_bytes"] for s in shards)) as advance:
+        for spill, shard_ids, n_bytes in _scatter_all(session):
+            for index, shard_id in enumerate(shard_ids):
+                batches[shard_id].append((spill, index))
+            advance(n_bytes)
+        tasks = (
+            _Gather(
+                database.run("shard_rows", shard_id=shard["shard_id"]).to_arrow_table(),
+                batches[shard["shard_id"]],
+                folder / shard["path"],
+                ROW_GROUP_BYTES,
+            )
+            for shard in shards
+        )
+        for shard, sha256 in zip(shards, session.workers.map(_gather, tasks), strict=True):
+            size = (folder / shard["path"]).stat().st_size
+            written.append(Shard(shard["path"], shard["config"], shard["n_rows"], size, sha256))
+            advance(shard["text_bytes"])
+    return sorted(written, key=lambda shard: shard.path)
+
+
+def _scatter_all(session: Session) -> Iterator[tuple[Path, list[int], int]]:
+    parts = session.database.run("part_moves").to_arrow_table()
+    sizes = parts["text_bytes"].to_numpy()
+    groups = _slices(sizes, session.sizes.scatter_bytes)
+    tasks = [
+        _Scatter(
+            {
+                parts["part"][at].as_py(): pa.Table.from_struct_array(
+                    pa.concat_arrays([parts["moves"][at].values])
+                )
+                for at in range(start, stop)
+            },
+            session.workspace.scratch / f"spill-{start}.arrow",
+        )
+        for start, stop in groups
+    ]
+    results = session.workers.map(_scatter, tasks)
+    for task, (start, stop), shard_ids in zip(tasks, groups, results, strict=True):
+        yield task.spill, shard_ids, int(sizes[start:stop].sum())
+
+
+def _scatter(task: _Scatter) -> list[int]:
+    """Returns the shard of each batch that it wrote."""
+    pieces = []
+    for part, moves in task.moves.items():
+        texts = pq.ParquetFile(part).read(TEXT_SCHEMA.names, use_threads=False)
+        moved = texts.take(moves["part_row"]).cast(TEXT_SCHEMA)
+        pieces.append(moved.append_column("position", moves["position"]))
+    rows = pa.concat_tables(pieces).combine_chunks()
+    targets = np.concatenate([moves["shard_id"].to_numpy() for moves in task.moves.values()])
+    shard_ids = np.unique(targets)
+    with pa.ipc.new_file(task.spill, _SPILL_SCHEMA) as spill:
+        for shard_id in shard_ids:
+            [batch] = rows.take(np.flatnonzero(targets == shard_id)).to_batches()
+            spill.write_batch(batch)
+    return [int(shard_id) for shard_id in shard_ids]
+
+
+def _gather(task: _Gather) -> str:
+    """Returns the shard's SHA-256."""
+    batches = []
+    for path, index in task.batches:
+        with pa.OSFile(str(path)) as spill:
+            batches.append(pa.ipc.open_file(spill).get_batch(index))
+    texts = pa.concat_batches(batches)
+    del batches
+    order = texts["position"].to_numpy().argsort()
+    facts = task.rows.drop_columns("text_bytes")
+    schema = pa.unify_schemas([facts.schema, TEXT_SCHEMA])
+    task.path.parent.mkdir(exist_ok=True)
+    with pq.ParquetWriter(
+        task.path,
+        schema,
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=["source", "source_file"],
+        write_statistics=facts.column_names,
+    ) as writer:
+        for start, stop in _slices(task.rows["text_bytes"].to_numpy(), task.row_group_bytes):
+            text = texts.select(TEXT_SCHEMA.names).take(order[start:stop])
+            # Pages break at chunk boundaries, so chunks must not depend on how work was split.
+            columns = facts.slice(start, stop - start).combine_chunks().columns + text.columns
+            writer.write_table(pa.table(columns, schema=schema))
+    return file_digest(task.path)
+
+
+def _slices(sizes: np.ndarray, limit: int) -> list[tuple[int, int]]:
+    """Runs of consecutive items. Each is under `limit` without its last item."""
+    shares = (sizes.cumsum() - sizes) // limit
+    starts = np.flatnonzero(np.diff(shares, prepend=-1)).tolist()
+    return list(pairwise([*starts, len(sizes)]))

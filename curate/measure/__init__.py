@@ -1,0 +1,1 @@
+"""Fetch, screen, render and count the candidates that the selection asks for."""

@@ -1,0 +1,145 @@
+"""The workers' side of measuring: from locators to a stored part of text and counts."""
+
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from curate.conversation import TEXT_SCHEMA, Conversation, text_table
+from curate.measure.system_prompts import PromptPolicy
+from curate.measure.text_rules import Findings, TextRules
+from curate.runtime.keys import cache_key
+from curate.runtime.workspace import Workspace
+from curate.sources.reader import SourceFile
+from curate.sources.record import Locator
+from curate.tokens.counter import Counter
+from curate.tokens.omissions import check_calls_are_printed, lost_reasoning_chars
+from curate.tokens.template import ChatTemplate, Renderer, RenderError
+from curate.tokens.tokenizer_files import TokenizerFiles, read_tokenizer
+
+_MEASURES = pa.schema(
+    {
+        "file_key": pa.string(),
+        "source_row": pa.int64(),
+        "n_bytes": pa.int64(),
+        "system_prompt_id": pa.int32(),
+        **dict.fromkeys(Findings._fields, pa.string()),
+        "template_error": pa.string(),
+        "n_tokens": pa.int64(),
+        "n_trained_tokens": pa.int64(),
+        "lost_cot_chars": pa.int64(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    """All that decides a candidate's text and counts, other than its record."""
+
+    tokenizer: TokenizerFiles
+    template: ChatTemplate
+    prompts: PromptPolicy
+    text_rules: TextRules
+    counts_stopped_rows: bool
+    reference_only: bool
+
+    @cached_property
+    def key(self) -> str:
+        return cache_key(self)
+
+    def folder(self, workspace: Workspace) -> Path:
+        return workspace.candidates / self.key
+
+
+class MeasureTask(NamedTuple):
+    method: Method
+    workspace: Workspace
+    places: list[tuple[SourceFile, list[Locator]]]
+    part_bytes: int
+
+
+class _Fetched(NamedTuple):
+    file_key: str
+    source_row: int
+    conversation: Conversation
+
+
+def measure(task: MeasureTask) -> list[Path]:
+    """Write the task's rows as one or more parts."""
+    parts = []
+    for batch in _batches(task):
+        path = task.method.folder(task.workspace) / f"{uuid.uuid4().hex}.parquet"
+        with task.workspace.writing(path) as temporary:
+            pq.write_table(
+                _measure_batch(task.method, batch),
+                temporary,
+                compression="zstd",
+                compression_level=1,
+                use_dictionary=False,
+                write_statistics=False,
+            )
+        parts.append(path)
+    return parts
+
+
+def _batches(task: MeasureTask) -> Iterator[list[_Fetched]]:
+    batch: list[_Fetched] = []
+    size = 0
+    for file, locators in task.places:
+        # Strict, so that the file is read to the end and checked for changes.
+        for locator, conversation in zip(locators, file.fetch(locators), strict=True):
+            if size >= task.part_bytes:
+                file.check_unchanged()
+                yield batch
+                batch, size = [], 0
+            batch.append(_Fetched(file.key, locator.source_row, conversation))
+            size += locator.n_bytes
+    yield batch
+
+
+def _measure_batch(method: Method, batch: list[_Fetched]) -> pa.Table:
+    shipped = [method.prompts.apply(row.conversation) for row in batch]
+    texts = text_table([conversation for conversation, _ in shipped])
+    findings = method.text_rules.search(texts)
+    renderer, counter = (
+        _renderer(method.template),
+        _counter(method.tokenizer, method.reference_only),
+    )
+    marks_generation = method.template.marks_generation
+    rows = []
+    for fetched, (conversation, prompt_id), found in zip(batch, shipped, findings, strict=True):
+        row: dict[str, Any] = {
+            "file_key": fetched.file_key,
+            "source_row": fetched.source_row,
+            "n_bytes": conversation.n_bytes(),
+            "system_prompt_id": prompt_id,
+            **found._asdict(),
+        }
+        rows.append(row)
+        if any(found) and not method.counts_stopped_rows:
+            continue
+        try:
+            rendering = renderer.render(conversation)
+            check_calls_are_printed(renderer, conversation)
+        except RenderError as error:
+            row["template_error"] = str(error)[:300]
+            continue
+        row["n_tokens"], n_trained_tokens = counter.count(rendering)
+        row["n_trained_tokens"] = n_trained_tokens if marks_generation else None
+        row["lost_cot_chars"] = lost_reasoning_chars(conversation, rendering.text)
+    measures = pa.Table.from_pylist(rows, schema=_MEASURES)
+    names = _MEASURES.names + TEXT_SCHEMA.names
+    return pa.table(measures.columns + texts.columns, names=names)
+
+
+_renderer = lru_cache(maxsize=1)(Renderer)
+
+
+@lru_cache(maxsize=1)
+def _counter(files: TokenizerFiles, reference_only: bool) -> Counter:
+    return Counter(read_tokenizer(files), reference_only=reference_only)

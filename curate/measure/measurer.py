@@ -1,0 +1,99 @@
+"""The build's side of measuring: hand out candidates, and keep the table `measured`."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+from curate.measure.candidates import MeasureTask, Method, measure
+from curate.measure.system_prompts import PromptPolicy
+from curate.plan import Plan, PlannedSource
+from curate.runtime.database import literal_glob
+from curate.runtime.session import Session
+from curate.sources.reader import SourceFile
+from curate.sources.record import Locator
+
+# (file_key, source_row, byte_offset, n_bytes), in file order
+Wanted = list[tuple[str, int, int, int]]
+Place = tuple[SourceFile, list[Locator]]
+
+
+class Measurer:
+    def __init__(self, session: Session, plan: Plan, *, reference_only: bool) -> None:
+        self._session = session
+        self._files = {file.key: file for file in plan.files}
+        self._methods = {s.name: _method(plan, s, reference_only) for s in plan.sources}
+        self._is_routing = plan.text_rules.router_pattern is not None
+        keys = [method.key for method in self._methods.values()]
+        session.database.run("methods", sources=list(self._methods), keys=keys)
+        folders = {method.folder(session.workspace) for method in self._methods.values()}
+        self._load([part for folder in folders for part in folder.glob("*.parquet")])
+
+    def measure(self, wanted: dict[str, Wanted]) -> None:
+        """Measure these rows of each source."""
+        tasks = list(self._tasks(wanted))
+        parts = []
+        with self._session.progress("Measuring", sum(map(_task_bytes, tasks))) as advance:
+            for task, written in zip(tasks, self._session.workers.map(measure, tasks), strict=True):
+                parts += written
+                advance(_task_bytes(task))
+        self._load(parts)
+
+    def _load(self, parts: list[Path]) -> None:
+        if parts:
+            paths = list(map(literal_glob, parts))
+            self._session.database.run("measured", paths=paths, is_routing=self._is_routing)
+
+    def _tasks(self, wanted: dict[str, Wanted]) -> Iterator[MeasureTask]:
+        """Sources that share a method share their parts, so no row is measured twice."""
+        limit = self._session.sizes.measure_bytes
+        for method in {method.key: method for method in self._methods.values()}.values():
+            sharing = [rows for name, rows in wanted.items() if self._methods[name] == method]
+            places: list[Place] = []
+            size = 0
+            for place in self._places(sorted({row for rows in sharing for row in rows})):
+                places.append(place)
+                size += _place_bytes(place)
+                if size >= limit // 2:
+                    yield MeasureTask(method, self._session.workspace, places, 2 * limit)
+                    places, size = [], 0
+            if places:
+                yield MeasureTask(method, self._session.workspace, places, 2 * limit)
+
+    def _places(self, rows: Wanted) -> Iterator[Place]:
+        for key, rows_of_file in groupby(rows, key=itemgetter(0)):
+            file = self._files[key]
+            locators = [Locator(*row[1:]) for row in rows_of_file]
+            n_pieces = _place_bytes((file, locators)) // self._session.sizes.measure_bytes + 1
+            with file.opened() as container:
+                if not container.is_seekable:  # every piece pays for decompression
+                    n_pieces = min(n_pieces, self._session.workers.count)
+            step = -(-len(locators) // n_pieces)
+            for start in range(0, len(locators), step):
+                yield file, locators[start : start + step]
+
+
+def _method(plan: Plan, source: PlannedSource, reference_only: bool) -> Method:
+    assigned = plan.recipe.system_prompts
+    prompts = PromptPolicy(
+        prompts=assigned.prompts if assigned else [],
+        none_share=assigned.none_share if assigned else 1,
+        seed=plan.recipe.seed if assigned else 0,
+        preambles=source.spec.preambles,
+    )
+    return Method(
+        plan.tokenizer,
+        plan.template,
+        prompts,
+        plan.text_rules,
+        counts_stopped_rows=source.measures_whole_pool,
+        reference_only=reference_only,
+    )
+
+
+def _place_bytes(place: Place) -> int:
+    return sum(locator.n_bytes for locator in place[1])
+
+
+def _task_bytes(task: MeasureTask) -> int:
+    return sum(map(_place_bytes, task.places))

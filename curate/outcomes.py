@@ -1,0 +1,27 @@
+"""The stable words that say what became of a row, in the order in which they are decided."""
+
+from collections.abc import Mapping
+
+MEANINGS = {
+    "selected": "In the mix",
+    "unreadable": "Not a valid record",
+    "unsupported_content": "Holds something that is not text, such as an image",
+    "filtered": "Fails the source's `where`",
+    "no_reasoning": "An assistant message has no reasoning",
+    "no_answer": "An assistant message has neither an answer nor a tool call, or there is none",
+    "empty_user_turn": "A user message is empty, or there is none",
+    "consecutive_assistant": "Two assistant messages follow each other",
+    "undeclared_tool": "Calls a tool that it does not declare",
+    "bad_tool_call": "A tool call or definition is malformed",
+    "duplicate": "A copy of a better-ranked row, or of one that an earlier source selected",
+    "over_budget": "Ranks after the row that filled the budget",
+    "identity": "Holds a forbidden name",
+    "control_token": "Holds a special token, which could forge a turn",
+    "unjudged": "A router flagged it, and no judge cleared it",
+    "template_error": "The chat template fails on it, or drops one of its tool calls",
+    "too_long": "Renders to more tokens than the limit",
+}
+
+
+def in_order(counts: Mapping[str, int]) -> dict[str, int]:
+    return {outcome: counts[outcome] for outcome in MEANINGS if outcome in counts}

@@ -1,0 +1,44 @@
+"""A build from start to end: scan, select, export."""
+
+from curate.export.exporter import export
+from curate.export.folder import OutputFolder
+from curate.export.manifest import Manifest
+from curate.plan import Plan
+from curate.runtime.session import Session
+from curate.scan.scanner import load_facts, scan, unreadable_error
+from curate.selection import totals
+from curate.selection.selector import select
+
+
+def run(session: Session, plan: Plan, output: OutputFolder, *, allow_short: bool) -> Manifest:
+    database = session.database
+    if not session.workspace.snapshot.exists():
+        load_facts(session, plan, is_scanned=False)
+        _publish_undecided(session)
+    scan(session, plan)
+    load_facts(session, plan, is_scanned=True)
+    refusal = unreadable_error(session, plan)
+    # Until the selection is made, the last build's outcomes tell a reader more than bare facts.
+    if refusal or not session.workspace.state().has_outcomes:
+        _publish_undecided(session)
+    if refusal:
+        raise refusal
+
+    select(session, plan)
+    _publish(session, has_outcomes=True)
+    reports = totals.source_reports(database, plan)
+    totals.check_budgets(database, reports, allow_short=allow_short)
+    totals.check_reasoning_is_kept(plan, reports)
+
+    with output.replacing() as folder:
+        return export(session, plan, reports, totals.notes(plan, reports), folder)
+
+
+def _publish_undecided(session: Session) -> None:
+    session.database.run("selection_tables")
+    _publish(session, has_outcomes=False)
+
+
+def _publish(session: Session, *, has_outcomes: bool) -> None:
+    session.database.run("documents")
+    session.workspace.publish(session.database, has_outcomes=has_outcomes)

@@ -1,0 +1,147 @@
+"""Everything that a build depends on, found and checked before any long work starts."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from curate.errors import CurateError, suggestion
+from curate.measure.template_checks import check_template
+from curate.measure.text_rules import TextRules, text_rules
+from curate.recipe.draft import Draft
+from curate.recipe.expressions import names_measured_column
+from curate.recipe.model import Recipe, Source
+from curate.runtime.keys import cache_key
+from curate.sources.files import source_files
+from curate.sources.layout import check_columns
+from curate.sources.patterns import Finder, Match
+from curate.sources.reader import SourceFile
+from curate.tokens.template import BUILT_IN, ChatTemplate
+from curate.tokens.tokenizer_files import (
+    TokenizerDefinition,
+    TokenizerFiles,
+    find_tokenizer,
+    read_template,
+    read_tokenizer,
+)
+
+
+@dataclass(frozen=True)
+class PlannedSource:
+    name: str
+    spec: Source
+    budget_tokens: int | None  # None stands for `all`
+    files: list[SourceFile]
+    revisions: dict[str, str | None]  # by Hub repository; None for a mirror
+    measures_whole_pool: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    recipe: Recipe
+    scale: float
+    tokenizer: TokenizerFiles
+    template: ChatTemplate
+    text_rules: TextRules
+    sources: list[PlannedSource]
+
+    @property
+    def files(self) -> list[SourceFile]:
+        return [file for source in self.sources for file in source.files]
+
+    def key(self) -> str:
+        sources = [(source.files, source.revisions) for source in self.sources]
+        return cache_key(
+            self.name,
+            self.recipe.model_dump(),
+            self.scale,
+            self.tokenizer,
+            self.template,
+            self.text_rules,
+            sources,
+        )
+
+
+def make_plan(draft: Draft, finder: Finder, scale: float, today: datetime.date) -> Plan:
+    recipe = draft.validate()
+    matches = _match_paths(draft, finder)
+    tokenizer, template_texts = None, None
+    if isinstance(reference := draft.data.get("tokenizer"), str) and reference:
+        with draft.checking("tokenizer"):
+            files = find_tokenizer(reference, draft.folder_of("tokenizer"))
+            tokenizer = files, read_tokenizer(files)
+    with draft.checking("chat_template"):
+        template_texts = _template_texts(draft, tokenizer)
+    if not (recipe and tokenizer and template_texts):
+        raise draft.error()
+
+    files, definition = tokenizer
+    variables = definition.named_tokens | recipe.template_options
+    template_name, texts = template_texts
+    is_dated = any("strftime_now" in text for text in texts.values())
+    date = (recipe.template_date or today) if is_dated else None
+    template = ChatTemplate(template_name, texts, variables, date)
+    rules = text_rules(recipe, {*definition.special_tokens, *template.turn_markers()})
+    with draft.checking("chat_template" if recipe.chat_template else "tokenizer"):
+        check_template(template, recipe, rules)
+    with draft.checking("system_prompts", "prompts"):
+        rules.check_prompts(recipe.system_prompts.prompts if recipe.system_prompts else [])
+    if draft.has_mistakes:
+        raise draft.error()
+
+    sources = []
+    for name, spec in recipe.sources.items():
+        with draft.checking("sources", name):
+            sources.append(_plan_source(name, spec, matches[name], draft, scale))
+    if draft.has_mistakes:
+        raise draft.error()
+    return Plan(draft.name, recipe, scale, files, template, rules, sources)
+
+
+def _match_paths(draft: Draft, finder: Finder) -> dict[str, list[Match]]:
+    """Works on the raw data, so that a missing file is reported beside a misspelt key."""
+    sources: Any = draft.data.get("sources")
+    matches: dict[str, list[Match]] = {}
+    for name, source in sources.items() if isinstance(sources, Mapping) else ():
+        path = source.get("path") if isinstance(source, Mapping) else None
+        found = matches[str(name)] = []
+        for pattern in path if isinstance(path, list) else [path]:
+            with draft.checking("sources", str(name), "path"):
+                if isinstance(pattern, str | int) and pattern != "":
+                    found.append(finder.match(str(pattern), draft.folder_of("sources")))
+    return matches
+
+
+def _template_texts(
+    draft: Draft, tokenizer: tuple[TokenizerFiles, TokenizerDefinition] | None
+) -> tuple[str, dict[str, str]] | None:
+    """The template's name and texts, or None if another mistake keeps them unknown."""
+    if (reference := draft.data.get("chat_template")) is not None:
+        reference = str(reference)
+        folder = draft.folder_of("chat_template")
+        path = BUILT_IN.get(reference) or folder / Path(reference).expanduser()
+        if not path.is_file():
+            choices = [*BUILT_IN, *(file.name for file in sorted(path.parent.glob("*.jinja")))]
+            raise CurateError(f"there is no file {path}. {suggestion(path.name, choices)}")
+        return Path(reference).name, {"default": read_template(path)}
+    if not tokenizer:
+        return None
+    files, definition = tokenizer
+    if "default" not in definition.templates:
+        raise CurateError(
+            f"{files.name} has no template of its own. Set `chat_template: think`, or name a "
+            ".jinja file."
+        )
+    return f"{files.name} (its own)", definition.templates
+
+
+def _plan_source(
+    name: str, spec: Source, matches: list[Match], draft: Draft, scale: float
+) -> PlannedSource:
+    files = source_files(spec, matches, draft.folder_of("sources"))
+    check_columns(files)
+    revisions = {m.origin: m.repository and m.repository.commit for m in matches if m.origin}
+    whole_pool = names_measured_column(spec.where, spec.order_by)
+    return PlannedSource(name, spec, spec.budget_tokens(scale), files, revisions, whole_pool)

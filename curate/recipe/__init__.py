@@ -1,0 +1,1 @@
+"""Stage 1: read a YAML recipe and check it."""

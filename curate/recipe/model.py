@@ -1,0 +1,121 @@
+"""The recipe's schema. docs/recipes.md describes every key."""
+
+import datetime
+import math
+import re
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    StrictInt,
+)
+
+from curate.recipe import expressions
+
+_AMOUNT = re.compile(
+    r"((?:\d{1,3}(?:,\d{3})+|\d[\d_]*)(?:\.\d+)?(?:e\+?\d{1,2})?) ?([kmbt]?)", re.IGNORECASE
+)
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "t": 10**12}
+MAX_TOKENS = 10**15
+
+
+def _token_amount(value: object, also: str = "") -> int:
+    if found := _AMOUNT.fullmatch(str(value).strip()):
+        tokens = Decimal(found[1].replace(",", "")) * _UNITS[found[2].lower()]
+        if tokens == int(tokens) and 0 < tokens <= MAX_TOKENS:
+            return int(tokens)
+    raise ValueError(
+        f'"{value}" is not a number of tokens. Write a positive whole amount, such as 32000, 500k, '
+        f"62.5M or 1B{also}."
+    )
+
+
+def _budget(value: object) -> int | str:
+    return "all" if str(value).lower() == "all" else _token_amount(value, also=", or `all`")
+
+
+def _config_name(name: str) -> str:
+    if name.lower() == "default":
+        raise ValueError('"default" names the whole mix. Choose another name for this source.')
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}", name):
+        raise ValueError(
+            f'"{name}" becomes a folder name. Use up to 100 letters, digits, "_" and "-".'
+        )
+    return name
+
+
+def _distinct_folders(sources: dict[str, "Source"]) -> dict[str, "Source"]:
+    if len({name.lower() for name in sources}) < len(sources):
+        raise ValueError("two names differ only in case and would share a folder. Rename one.")
+    return sources
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Text = Annotated[str, Field(min_length=1)]
+Texts = Annotated[list[Text], BeforeValidator(_listed)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Columns(Section):
+    prompt: Text
+    answer: Text
+    reasoning: Text | None = None
+    system: Text | None = None
+
+
+class Source(Section):
+    path: Annotated[Texts, Field(min_length=1)]
+    budget: Annotated[int | Literal["all"], BeforeValidator(_budget)]
+    where: Annotated[Text, AfterValidator(expressions.check_where)] | None = None
+    order_by: Annotated[Text, AfterValidator(expressions.check_order_by)] = "cot_chars_max"
+    columns: Columns | None = None
+    preambles: Texts = []
+
+    def budget_tokens(self, scale: float) -> int | None:
+        """None stands for `all`."""
+        if self.budget == "all":
+            return None
+        return min(MAX_TOKENS, math.ceil(self.budget * Decimal(str(scale))))
+
+
+class Rules(Section):
+    max_tokens: Annotated[int, BeforeValidator(lambda value: _token_amount(value))] = 32_767
+    require_reasoning: bool = False
+    forbidden_names: Texts = []
+    max_unreadable_share: Share = 0.05
+
+
+class SystemPrompts(Section):
+    prompts: Annotated[Texts, Field(min_length=1)]
+    none_share: Share = 0.0
+
+
+class Recipe(Section):
+    description: str | None = None
+    tokenizer: Text
+    chat_template: Text | None = None
+    template_options: dict[str, JsonValue] = {}
+    template_date: datetime.date | None = None
+    seed: StrictInt = 42
+    rules: Rules = Rules()
+    system_prompts: SystemPrompts | None = None
+    screens: Annotated[list[Literal["vea"]], BeforeValidator(_listed)] = []
+    judge: Literal["none"] = "none"
+    sources: Annotated[
+        dict[Annotated[str, AfterValidator(_config_name)], Source],
+        Field(min_length=1),
+        AfterValidator(_distinct_folders),
+    ]

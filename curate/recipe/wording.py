@@ -1,0 +1,71 @@
+"""Pydantic's errors, put in a recipe writer's words."""
+
+from collections.abc import Iterator
+
+from pydantic import ValidationError
+
+from curate.errors import closest, suggestion
+from curate.recipe.model import Columns, Recipe, Rules, Source, SystemPrompts
+from curate.recipe.yaml_file import KeyPath
+
+_EXAMPLES = {
+    "tokenizer": "tokenizer: HuggingFaceTB/SmolLM3-3B",
+    "sources": "sources: {math: {path: math.jsonl, budget: all}}",
+    "path": "path: data/*.jsonl",
+    "budget": "budget: 200M",
+    "prompt": "prompt: question",
+    "answer": "answer: output",
+    "prompts": "prompts: [You are an AI assistant.]",
+}
+_EXPECTED = {
+    "model_type": "a mapping of keys to values",
+    "dict_type": "a mapping of keys to values",
+    "list_type": "a list",
+    "string_type": "text, in quotes if need be",
+    "string_too_short": "some text",
+    "too_short": "at least one entry",
+}
+
+
+def explain(error: ValidationError) -> Iterator[tuple[KeyPath, str, KeyPath]]:
+    """For each mistake: the key whose line to give, the message, and the key to show."""
+    problems = error.errors()
+    misspelt = {
+        (*at[:-1], closest(str(at[-1]), _keys_of(at[:-1])))
+        for at in (problem["loc"] for problem in problems if problem["type"] == "extra_forbidden")
+    }
+    for problem in problems:
+        at: KeyPath = tuple(part for part in problem["loc"] if part != "[key]")
+        key, parent = str(at[-1]), at[:-1]
+        match problem["type"]:
+            case "extra_forbidden":
+                yield at, f'unknown key "{key}". {_key_advice(key, parent)}', parent
+            case "missing":
+                if at not in misspelt:
+                    yield at, f'"{key}" is missing. Add it, as in `{_EXAMPLES[key]}`.', parent
+            case "value_error":
+                yield at, str(problem["ctx"]["error"]), at
+            case kind:
+                wanted = _EXPECTED.get(kind) or problem["msg"].removeprefix("Input should be ")
+                yield at, f"expected {wanted}, but found {problem['input']!r:.60}.", at
+
+
+def _key_advice(key: str, parent: KeyPath) -> str:
+    if not closest(key, _keys_of(parent)):
+        for home, section in (("under `rules`", Rules), ("under a source", Source)):
+            if key in section.model_fields:
+                return f"It belongs {home}."
+    return suggestion(key, _keys_of(parent))
+
+
+def _keys_of(at: KeyPath) -> list[str]:
+    match at:
+        case ("rules",):
+            return list(Rules.model_fields)
+        case ("system_prompts",):
+            return list(SystemPrompts.model_fields)
+        case ("sources", _):
+            return list(Source.model_fields)
+        case ("sources", _, "columns"):
+            return list(Columns.model_fields)
+    return ["extends", *Recipe.model_fields]

@@ -1,0 +1,66 @@
+"""One YAML file as plain data, with the line of every key."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, MappingNode, SequenceNode
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from curate.errors import CurateError
+
+KeyPath = tuple[str | int, ...]
+MAX_BYTES = 1 << 20
+MAX_VALUES = 100_000  # counted with aliases expanded
+
+
+@dataclass
+class YamlFile:
+    path: Path
+    data: dict[str, Any] = field(default_factory=dict)
+    lines: dict[KeyPath, int] = field(default_factory=dict)
+    repeated_keys: list[tuple[KeyPath, int]] = field(default_factory=list)
+
+
+def read_yaml(path: Path) -> YamlFile:
+    if path.stat().st_size > MAX_BYTES:
+        raise CurateError(f"{path}: a recipe is at most 1 MiB. Is this a data file?")
+    file = YamlFile(path)
+    yaml = YAML(typ="safe", pure=True)
+    yaml.allow_duplicate_keys = True  # reported together with the other mistakes
+    try:
+        content = path.read_bytes()
+        if root := yaml.compose(content):
+            _note_lines(root, (), file)
+        data = yaml.load(content)
+    except MarkedYAMLError as error:
+        line = (error.problem_mark or error.context_mark).line + 1
+        raise CurateError(
+            f"{path}:{line}: invalid YAML: {error.problem}. Indent with spaces, and put quotes "
+            "round a value that starts with * or holds a colon."
+        ) from None
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        cause = str(error).partition("\n")[0]
+        raise CurateError(f"{path}: invalid YAML: {cause}. Save it as plain UTF-8 YAML.") from None
+    if not isinstance(data, dict):
+        raise CurateError(f"{path}:1: a recipe is a mapping, with `tokenizer` and `sources`.")
+    file.data = data
+    return file
+
+
+def _note_lines(node: Any, at: KeyPath, file: YamlFile) -> None:
+    if isinstance(node, MappingNode):
+        children = [(str(key.value), key, value) for key, value in node.value]
+    elif isinstance(node, SequenceNode):
+        children = [(index, item, item) for index, item in enumerate(node.value)]  # type: ignore[misc]
+    else:
+        return
+    for name, key, value in children:
+        line = key.start_mark.line + 1
+        if (*at, name) in file.lines:
+            file.repeated_keys.append(((*at, name), line))
+            continue
+        file.lines[*at, name] = line
+        if len(file.lines) > MAX_VALUES:
+            raise CurateError(f"{file.path}: a recipe holds at most {MAX_VALUES:,} values.")
+        _note_lines(value, (*at, name), file)

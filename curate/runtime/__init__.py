@@ -1,0 +1,1 @@
+"""What every stage stands on: workspace, database, workers, cache keys and progress."""

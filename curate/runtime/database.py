@@ -1,0 +1,62 @@
+"""DuckDB connections, and running the queries in sql/."""
+
+import glob
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from curate.runtime.assets import SQL
+
+Row = dict[str, Any]
+
+
+def connect(
+    path: Path | None = None, *, read_only: bool = False, **settings: str | int | bool
+) -> DuckDBPyConnection:
+    config: dict[str, Any] = {"autoinstall_known_extensions": False, **settings}
+    connection = duckdb.connect(path or ":memory:", read_only=read_only, config=config)
+    connection.execute("set enable_progress_bar = false; set python_enable_replacements = false")
+    return connection
+
+
+class Database:
+    """Runs queries by file name. `$name` in a query is a bound parameter."""
+
+    def __init__(self, connection: DuckDBPyConnection) -> None:
+        self.connection = connection
+
+    def run(
+        self, name: str, expressions: Mapping[str, str] | None = None, /, **parameters: object
+    ) -> DuckDBPyConnection:
+        """Run a file's statements. `expressions` are a recipe's SQL, put in place as code."""
+        code = expressions or {}
+        text = re.sub(r"\$(\w+)", lambda found: code.get(found[1], found[0]), _query_text(name))
+        for statement in self.connection.extract_statements(text):
+            bound = {key: parameters[key] for key in statement.named_parameters}
+            self.connection.execute(statement, bound)
+        return self.connection
+
+    def rows(self, name: str, /, **parameters: object) -> list[Row]:
+        result = self.run(name, **parameters)
+        columns = [column[0] for column in result.description]
+        return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
+
+def literal(text: object) -> str:
+    """A quoted SQL string, for the statements that take no parameters."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def literal_glob(path: Path) -> str:
+    """DuckDB reads every path as a pattern, and a workspace may be called `run[1]`."""
+    return glob.escape(str(path))
+
+
+@cache
+def _query_text(name: str) -> str:
+    return (SQL / f"{name}.sql").read_text(encoding="utf-8")

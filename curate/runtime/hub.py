@@ -1,0 +1,76 @@
+"""The Hugging Face Hub, through huggingface_hub: pin a revision, list it, download from it."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import huggingface_hub as hub
+
+from curate.errors import CurateError
+
+Kind = Literal["dataset", "model"]
+
+
+@dataclass(frozen=True)
+class Repository:
+    """A repository at one commit."""
+
+    kind: Kind
+    name: str
+    commit: str
+
+    def file_names(self) -> list[str]:
+        from huggingface_hub.errors import CachedRepoTreeNotFoundError
+
+        try:
+            tree = hub.get_cached_repo_tree(self.name, repo_type=self.kind, revision=self.commit)
+        except CachedRepoTreeNotFoundError:
+            with _explained(self.name):
+                return hub.list_repo_files(self.name, repo_type=self.kind, revision=self.commit)
+        return [file.path for file in tree]
+
+    def download(self, names: list[str]) -> Path:
+        """The folder in the Hub cache that holds these files."""
+        with _explained(self.name):
+            folder = hub.snapshot_download(
+                self.name,
+                repo_type=self.kind,
+                revision=self.commit,
+                allow_patterns=[glob.escape(name) for name in names],
+            )
+        return Path(folder)
+
+
+def pin(kind: Kind, name: str, revision: str | None) -> Repository:
+    """Resolve a branch or tag. Without a network this gives the commit last seen."""
+    with _explained(name):
+        commit = hub.HfApi().resolve_revision(name, repo_type=kind, revision=revision).resolved
+    return Repository(kind, name, commit)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except errors.GatedRepoError as error:
+        raise CurateError(
+            f"{name} is gated. Accept its terms on the Hub, then run `hf auth login`."
+        ) from error
+    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+        raise CurateError(
+            f"the Hub has no repository {name} that you can read. Check the name, and run "
+            "`hf auth login` if it is private."
+        ) from error
+    except errors.RevisionNotFoundError as error:
+        raise CurateError(f"{name} has no such revision. Check the part after `@`.") from error
+    except (errors.RevisionResolutionError, errors.HTTPError, OSError) as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        raise CurateError(
+            f"cannot fetch {name} from the Hub: {cause}. Check the network and your access, or "
+            "use a local copy (--mirror for datasets, a folder for tokenizers)."
+        ) from error

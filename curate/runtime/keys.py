@@ -1,0 +1,32 @@
+"""Cache keys. Every stored result is named after all that it depends on."""
+
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+
+from curate.runtime.assets import PACKAGE, SQL
+
+_LIBRARIES = ("duckdb", "gigatoken", "jinja2", "msgspec", "pyarrow", "tokenizers")
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(values, enc_hook=str)).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def cache_key(*inputs: object) -> str:
+    """A key that also changes with curate's own code, so an upgrade reuses nothing stale."""
+    return digest(_code_digest(), *inputs)[:32]
+
+
+@cache
+def _code_digest() -> str:
+    files = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.jinja"), *SQL.glob("*.sql")])
+    return digest([file.read_bytes() for file in files], [version(name) for name in _LIBRARIES])

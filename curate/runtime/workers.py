@@ -1,0 +1,77 @@
+"""A pool of worker processes that never outlives the build."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
+from typing import Self, TypeVar
+
+import loky
+
+from curate.errors import CurateError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# The pool is the parallelism, so each worker's libraries keep to one thread.
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+_TASKS_AHEAD_PER_WORKER = 16
+_BYTES_WORTH_A_WORKER = 4 << 20
+
+
+def workers_for(input_bytes: int) -> int:
+    """One per core, unless the input is too small to repay starting them."""
+    return max(1, min(int(loky.cpu_count()), input_bytes // _BYTES_WORTH_A_WORKER))
+
+
+class Workers:
+    """With a count of one, tasks run in this process."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._pool = None
+        if count > 1:
+            # Unlike multiprocessing's, these workers do not import the caller's script again.
+            self._pool = loky.ProcessPoolExecutor(
+                count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Results in the order of their tasks. Tasks are drawn only as there is room for them."""
+        if not self._pool:
+            yield from map(function, tasks)
+            return
+        running: deque[Future[Result]] = deque()
+        try:
+            for task in tasks:
+                running.append(self._pool.submit(function, task))
+                if len(running) > self.count * _TASKS_AHEAD_PER_WORKER:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        except BrokenProcessPool as error:
+            raise CurateError(
+                "A worker process died, most likely for lack of memory. Run the build again with "
+                "a lower --workers; it resumes from what is stored."
+            ) from error
+
+
+def _follow_parent(parent: int) -> None:
+    def exit_when_orphaned() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.25)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_when_orphaned, daemon=True).start()

@@ -1,0 +1,102 @@
+"""The narrow facts that the scan keeps of a record, in place of its text."""
+
+from typing import Any
+
+import pyarrow as pa
+
+from curate.sources.reader import Document
+from curate.sources.record import BadRecord, Locator
+
+SCHEMA = pa.schema(
+    {
+        "source_row": pa.int64(),
+        "byte_offset": pa.int64(),
+        "n_bytes": pa.int64(),
+        "read_outcome": pa.string(),
+        "read_detail": pa.string(),
+        "doc_id": pa.string(),
+        "n_messages": pa.int32(),
+        "n_user_turns": pa.int32(),
+        "n_tools": pa.int32(),
+        "n_tool_calls": pa.int32(),
+        "has_system_prompt": pa.bool_(),
+        "n_chars": pa.int64(),
+        "answer_chars": pa.int64(),
+        "cot_lengths_chars": pa.list_(pa.int64()),
+        # The first message, counted from 1, with each fault. sql/facts.sql decides what follows.
+        "untraced_at": pa.int32(),
+        "unanswered_at": pa.int32(),
+        "empty_user_at": pa.int32(),
+        "repeated_assistant_at": pa.int32(),
+        "undeclared_tool": pa.string(),
+        "tool_problem": pa.string(),
+    }
+)
+Facts = tuple[Any, ...]
+
+
+def facts_of(locator: Locator, row: Document | BadRecord) -> Facts:
+    """One value for each field of SCHEMA."""
+    if isinstance(row, BadRecord):
+        known = (*locator, row.outcome, str(row)[:300])
+        return known + (None,) * (len(SCHEMA) - len(known))
+
+    messages = row.conversation.messages
+    tools = [tool.function for tool in row.conversation.tools or ()]
+    n_chars = sum(len(t.name) + len(t.description or "") + len(t.parameters or "") for t in tools)
+    n_user_turns = n_tool_calls = answer_chars = 0
+    has_system_prompt = False
+    cot_lengths = []
+    untraced_at = unanswered_at = empty_user_at = repeated_at = undeclared = previous = None
+    for position, message in enumerate(messages, 1):
+        role, content = message.role, message.content
+        has_content = bool(content) and not content.isspace()
+        n_chars += len(content)
+        if role == "assistant":
+            answer_chars += len(content)
+            cot_lengths.append(len(message.reasoning_content or ""))
+            if not message.reasoning_content:
+                untraced_at = untraced_at or position
+            if not has_content and not message.tool_calls:
+                unanswered_at = unanswered_at or position
+            if previous == "assistant":
+                repeated_at = repeated_at or position
+            for call in message.tool_calls or ():
+                n_tool_calls += 1
+                n_chars += len(call.function.name) + len(call.function.arguments)
+                if all(call.function.name != tool.name for tool in tools):
+                    undeclared = undeclared or call.function.name
+        elif role == "user":
+            n_user_turns += has_content
+            if not has_content:
+                empty_user_at = empty_user_at or position
+        elif role == "system":
+            if not has_content:
+                continue  # it will be left out, so it parts no two turns
+            has_system_prompt = True
+        previous = role
+    return (
+        *locator,
+        None,
+        None,
+        row.doc_id,
+        len(messages),
+        n_user_turns,
+        len(tools),
+        n_tool_calls,
+        has_system_prompt,
+        n_chars + sum(cot_lengths),
+        answer_chars,
+        cot_lengths,
+        untraced_at,
+        unanswered_at,
+        empty_user_at,
+        repeated_at,
+        undeclared,
+        row.tool_problem,
+    )
+
+
+def facts_batch(rows: list[Facts]) -> pa.RecordBatch:
+    columns = list(zip(*rows, strict=True))
+    return pa.record_batch(columns, schema=SCHEMA)

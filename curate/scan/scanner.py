@@ -1,0 +1,126 @@
+"""Scan the files whose facts are not stored yet, and load the facts of all."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from curate.errors import CurateError
+from curate.plan import Plan
+from curate.runtime.database import literal_glob
+from curate.runtime.progress import Advance
+from curate.runtime.session import Session
+from curate.scan.facts import SCHEMA, facts_batch, facts_of
+from curate.sources.reader import SourceFile
+
+_STORED_SCHEMA = SCHEMA.append(pa.field("file_key", pa.string()))
+_ROWS_PER_BATCH = 20_000
+# A cut-off last line is no reason to refuse a small file.
+_UNREADABLE_ROWS_ALWAYS_ALLOWED = 10
+
+
+class ScannedBlock(NamedTuple):
+    facts: pa.Table
+    n_lines: int
+
+
+def scan(session: Session, plan: Plan) -> None:
+    files = {file.key: file for file in plan.files}.values()
+    if new := [file for file in files if not _facts_path(session, file).exists()]:
+        _scan_files(session, new)
+
+
+def load_facts(session: Session, plan: Plan, *, is_scanned: bool) -> None:
+    """Makes the tables `sources`, `files` and `facts`. Before the scan, `facts` is empty."""
+    database = session.database
+    database.run(
+        "sources",
+        names=[source.name for source in plan.sources],
+        budgets=[source.budget_tokens for source in plan.sources],
+        whole_pools=[source.measures_whole_pool for source in plan.sources],
+    )
+    listed = [(source.name, file) for source in plan.sources for file in source.files]
+    database.run(
+        "files",
+        sources=[name for name, _ in listed],
+        names=[file.name for _, file in listed],
+        keys=[file.key for _, file in listed],
+    )
+    if is_scanned:
+        paths = sorted({_facts_path(session, file) for file in plan.files})
+    else:
+        paths = [session.workspace.scratch / "no-facts.parquet"]
+        pq.write_table(_STORED_SCHEMA.empty_table(), paths[0])
+    require_reasoning = plan.recipe.rules.require_reasoning
+    database.run("facts", paths=list(map(literal_glob, paths)), require_reasoning=require_reasoning)
+
+
+def unreadable_error(session: Session, plan: Plan) -> CurateError | None:
+    limit = plan.recipe.rules.max_unreadable_share
+    rows = session.database.rows(
+        "unreadable_files", max_share=limit, always_allowed=_UNREADABLE_ROWS_ALWAYS_ALLOWED
+    )
+    if not rows:
+        return None
+    lines = [
+        "{source}: {n_unreadable:,} of {n_rows:,} rows in {scope} are unreadable. "
+        "The first is {first}".format(**row)
+        for row in rows
+    ]
+    fix = (
+        f"Repair the data, or raise rules.max_unreadable_share (now {limit:g}). To list the rows: "
+        "curate sql \"from documents where outcome = 'unreadable'\""
+    )
+    return CurateError("\n".join([*lines, fix]))
+
+
+def _facts_path(session: Session, file: SourceFile) -> Path:
+    return session.workspace.facts / f"{file.key}.parquet"
+
+
+def _scan_files(session: Session, files: list[SourceFile]) -> None:
+    blocks = {}
+    for file in files:
+        with file.opened() as container:
+            blocks[file.key] = container.blocks(session.sizes.scan_bytes)
+    # The longest tasks go first, so that none is left to run alone at the end.
+    files = sorted(files, key=lambda file: file.n_bytes / len(blocks[file.key]), reverse=True)
+    tasks = ((file, block) for file in files for block in blocks[file.key])
+    results = session.workers.map(_scan_block, tasks)
+    with session.progress("Scanning", sum(file.n_bytes for file in files)) as advance:
+        for file in files:
+            with session.workspace.writing(_facts_path(session, file)) as path:
+                _store(file, results, len(blocks[file.key]), path, advance)
+
+
+def _store(
+    file: SourceFile, results: Iterator[ScannedBlock], n_blocks: int, path: Path, advance: Advance
+) -> None:
+    lines_before = 0
+    with pq.ParquetWriter(path, _STORED_SCHEMA) as writer:
+        for facts, n_lines in islice(results, n_blocks):
+            rows = pa.array(facts["source_row"].to_numpy() + lines_before, pa.int64())
+            keys = pa.repeat(file.key, len(facts))
+            writer.write_table(pa.table([rows, *facts.columns[1:], keys], schema=_STORED_SCHEMA))
+            lines_before += n_lines
+            advance(file.n_bytes // n_blocks)
+
+
+def _scan_block(task: tuple[SourceFile, range]) -> ScannedBlock:
+    file, block = task
+    batches = []
+    n_lines = 0
+    lines = file.read(block)
+    while True:
+        rows, before = [], n_lines
+        for locator, row in islice(lines, _ROWS_PER_BATCH):
+            n_lines += 1
+            if row is not None:
+                rows.append(facts_of(locator, row))
+        if rows:
+            batches.append(facts_batch(rows))
+        if n_lines == before:
+            return ScannedBlock(pa.Table.from_batches(batches, SCHEMA), n_lines)

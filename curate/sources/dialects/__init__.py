@@ -1,0 +1,1 @@
+"""A dialect turns one decoded record into a conversation."""

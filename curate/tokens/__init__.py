@@ -1,0 +1,1 @@
+"""Chat templates and tokenizers that give what transformers gives, without transformers."""

@@ -1,0 +1,109 @@
+"""Count tokens and trained tokens: with gigatoken where that is exact, else with `tokenizers`."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import gigatoken
+import numpy as np
+import tokenizers
+from numpy.typing import NDArray
+
+from curate.errors import CurateError
+from curate.tokens.sandbox import Span
+from curate.tokens.template import Rendering
+from curate.tokens.tokenizer_files import TokenizerDefinition
+
+# The two libraries follow different Unicode versions, so they split words differently at the
+# letters of Unicode 17. These ranges hold those letters, and little else that is in use.
+_DISPUTED_RANGES = (
+    (0x088F, 0x088F),
+    (0x0C5C, 0x0C5C),
+    (0x0CDC, 0x0CDC),
+    (0xA7CE, 0xA7F1),
+    (0x10000, 0x1CFFF),
+    (0x1DF00, 0x1EFFF),
+    (0x2A700, 0xDFFFF),
+)
+_IS_DISPUTED = np.zeros(0x110000, dtype=np.bool_)
+for _first, _last in _DISPUTED_RANGES:
+    _IS_DISPUTED[_first : _last + 1] = True
+
+
+class Counts(NamedTuple):
+    n_tokens: int
+    n_trained_tokens: int
+
+
+class Counter:
+    def __init__(self, definition: TokenizerDefinition, *, reference_only: bool) -> None:
+        self._definition = definition
+        self._fast = None if reference_only else _load_fast(definition)
+        if self._fast:
+            vocabulary = self._fast.vocab
+            self._token_bytes = np.zeros(self._fast.vocab_size, dtype=np.int32)
+            self._token_bytes[list(vocabulary)] = list(map(len, vocabulary.values()))
+
+    def count(self, rendering: Rendering) -> Counts:
+        return self._count_fast(*rendering) or self._count_by_reference(*rendering)
+
+    def _count_fast(self, text: str, spans: list[Span]) -> Counts | None:
+        if not self._fast or _has_disputed_letter(text):
+            return None
+        data = text.encode()
+        ids = self._fast.encode(data)
+        if not spans:
+            return Counts(len(ids), 0)
+        # Summed token lengths are offsets only if the tokens spell the text unchanged.
+        if self._definition.trims_offsets or self._fast.decode(ids) != data:
+            return None
+        lengths = self._token_bytes.take(ids)
+        ends = lengths.cumsum()
+        byte_spans = spans if len(data) == len(text) else _in_bytes(spans, text)
+        return Counts(len(ids), _tokens_touching(byte_spans, ends - lengths, ends))
+
+    def _count_by_reference(self, text: str, spans: list[Span]) -> Counts:
+        encoding = self._reference.encode(text, add_special_tokens=False)
+        offsets = np.array(encoding.offsets if spans else [], dtype=np.int64).reshape(-1, 2)
+        return Counts(len(encoding), _tokens_touching(spans, offsets[:, 0], offsets[:, 1]))
+
+    @cached_property
+    def _reference(self) -> tokenizers.Tokenizer:
+        try:
+            return tokenizers.Tokenizer.from_buffer(self._definition.json)
+        except ValueError as error:
+            raise CurateError(
+                f"the tokenizer's tokenizer.json cannot be loaded: {error}. Download or save it "
+                "again."
+            ) from error
+
+
+def _load_fast(definition: TokenizerDefinition) -> gigatoken.Tokenizer | None:
+    try:
+        return gigatoken.Tokenizer.from_json(definition.json)
+    except (RuntimeError, ValueError):  # WordPiece, Unigram, or a splitting rule that it lacks
+        return None
+
+
+def _has_disputed_letter(text: str) -> bool:
+    if text.isascii():
+        return False
+    codes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
+    return bool(_IS_DISPUTED[codes[codes >= _DISPUTED_RANGES[0][0]]].any())
+
+
+def _in_bytes(spans: list[Span], text: str) -> list[Span]:
+    offsets = {}
+    chars = size = 0
+    for edge in sorted({edge for span in spans for edge in span}):
+        size += len(text[chars:edge].encode())
+        offsets[edge], chars = size, edge
+    return [(offsets[start], offsets[end]) for start, end in spans]
+
+
+def _tokens_touching(spans: list[Span], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> int:
+    total = counted_to = 0
+    for start, end in spans:
+        first = max(counted_to, int(ends.searchsorted(start, side="right")))
+        counted_to = max(counted_to, int(starts.searchsorted(end, side="left")))
+        total += max(0, counted_to - first)
+    return total

@@ -1,0 +1,89 @@
+"""Render a conversation exactly as `apply_chat_template` renders its exported row."""
+
+import datetime
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+from jinja2 import TemplateSyntaxError
+from jinja2.meta import find_undeclared_variables
+
+from curate.conversation import Conversation
+from curate.errors import CurateError
+from curate.tokens.sandbox import Sandbox, Span
+
+BUILT_IN = {"think": Path(__file__).with_name("think.jinja")}
+
+
+@dataclass(frozen=True)
+class ChatTemplate:
+    name: str
+    # "default", and "tool_use" where a tokenizer has a second template for rows with tools.
+    texts: dict[str, str]
+    variables: dict[str, Any]
+    date: datetime.date | None  # what `strftime_now` formats; None if the template never asks
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @property
+    def marks_generation(self) -> bool:
+        return all(re.search(r"\{%[-+]?\s*generation\s*[-+]?%\}", t) for t in self.texts.values())
+
+    def options(self) -> list[str]:
+        """The variables that the template reads and that a recipe could set."""
+        sandbox = Sandbox(self.date)
+        trees = [sandbox.parse(text) for text in self.texts.values()]
+        return sorted({name for tree in trees for name in find_undeclared_variables(tree)})
+
+    def turn_markers(self) -> set[str]:
+        """Tokens like `<|im_end|>` that the template writes, whether the tokenizer knows them."""
+        return {found for text in self.texts.values() for found in re.findall(r"<\|\w+\|>", text)}
+
+
+class Rendering(NamedTuple):
+    text: str
+    trained_spans: list[Span]
+
+
+class RenderError(Exception):
+    """The template refused a conversation, or failed on it."""
+
+
+class Renderer:
+    def __init__(self, template: ChatTemplate) -> None:
+        self._sandbox = Sandbox(template.date)
+        self._variables = {"documents": None, "add_generation_prompt": False} | template.variables
+        try:
+            compiled = {use: self._sandbox.from_string(t) for use, t in template.texts.items()}
+        except TemplateSyntaxError as error:
+            raise CurateError(
+                f"{template.name}, line {error.lineno}: {error.message} Correct the template, or "
+                "choose another."
+            ) from error
+        self._plain = compiled["default"]
+        self._with_tools = compiled.get("tool_use", self._plain)
+
+    def render(self, conversation: Conversation) -> Rendering:
+        template = self._with_tools if conversation.tools else self._plain
+        try:
+            return Rendering(*self._sandbox.render(template, self._context(conversation)))
+        except Exception as error:  # a template can raise anything that Python can
+            raise RenderError(str(error) or type(error).__name__) from error
+
+    def _context(self, conversation: Conversation) -> dict[str, Any]:
+        row = msgspec.to_builtins(conversation)
+        for tool in row.get("tools", ()):
+            if "parameters" in tool["function"]:
+                tool["function"]["parameters"] = json.loads(tool["function"]["parameters"])
+        messages = []
+        for message in row["messages"]:
+            for call in message.get("tool_calls", ()):
+                call["function"]["arguments"] = json.loads(call["function"]["arguments"])
+            # transformers also offers the trace under the name that gpt-oss reads.
+            trace = message.get("reasoning_content")
+            messages.append({"thinking": trace, **message} if trace else message)
+        return self._variables | {"messages": messages, "tools": row.get("tools")}

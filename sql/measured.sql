@@ -1,0 +1,22 @@
+-- Adds stored parts to `measured`, for each source that reads their files by their method.
+-- `part` and `part_row` say where a row's text is.
+insert into measured by name
+select
+    source,
+    file_key,
+    source_row,
+    filename as part,
+    file_row_number as part_row,
+    n_bytes as text_bytes,
+    system_prompt_id,
+    forbidden_name,
+    control_token,
+    router_phrase,
+    if($is_routing, router_phrase is not null, null) as vea_regex_hit,
+    template_error,
+    n_tokens,
+    n_trained_tokens,
+    lost_cot_chars
+from read_parquet($paths, filename = true, file_row_number = true, hive_partitioning = false)
+inner join (files inner join methods using (source)) using (file_key)
+where method_key = parse_path(filename)[-2];

@@ -1,0 +1,57 @@
+-- One row per record of a source: the outcome that the scan settles, or else its rank.
+insert into pool by name
+with ordered as (
+    select
+        facts.*,
+        -- A row without a token count is not filtered for that: it keeps the reason why it has none.
+        coalesce(($where), measures_whole_pool and n_tokens is null) as is_wanted,
+        row_number() over (order by $order_by, doc_id, source_file, source_row) as position
+    from facts
+    inner join sources using (source)
+    left join measured using (source, file_key, source_row)
+    where source = $source
+),
+
+ruled as (
+    select
+        *,
+        coalesce(read_outcome, if(is_wanted, rule_outcome, 'filtered')) as dropped_as
+    from ordered
+),
+
+first_copies as (
+    select
+        doc_id,
+        min(position) as first_position,
+        arg_min(source_file, position) as first_file,
+        arg_min(source_row, position) as first_row
+    from ruled
+    where dropped_as is null
+    group by doc_id
+    having count(*) > 1
+),
+
+settled as (
+    select
+        *,
+        coalesce(dropped_as, if(position > first_position, 'duplicate', null)) as outcome
+    from ruled
+    left join first_copies using (doc_id)
+)
+
+select
+    source,
+    file_key,
+    source_row,
+    byte_offset,
+    n_bytes,
+    doc_id,
+    n_chars,
+    if(outcome is null, count(*) filter (outcome is null) over (order by position), null) as rank,
+    outcome,
+    case outcome
+        when 'filtered' then 'fails ' || $where_text
+        when 'duplicate' then format('same as {}:{}', first_file, first_row)
+        else scan_detail
+    end as detail
+from settled;

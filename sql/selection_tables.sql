@@ -1,0 +1,41 @@
+-- Empty tables that measured.sql, pool.sql and selection.sql fill.
+create or replace table measured (
+    source varchar,
+    file_key varchar,
+    source_row bigint,
+    part varchar,
+    part_row bigint,
+    text_bytes bigint,
+    system_prompt_id integer,
+    forbidden_name varchar,
+    control_token varchar,
+    router_phrase varchar,
+    vea_regex_hit boolean,
+    template_error varchar,
+    n_tokens bigint,
+    n_trained_tokens bigint,
+    lost_cot_chars bigint
+);
+
+create or replace table pool (
+    source varchar,
+    file_key varchar,
+    source_row bigint,
+    byte_offset bigint,
+    n_bytes bigint,
+    doc_id varchar,
+    n_chars bigint,
+    rank bigint,
+    outcome varchar,
+    detail varchar
+);
+
+create or replace table selection (
+    source varchar,
+    rank bigint,
+    doc_id varchar,
+    outcome varchar,
+    detail varchar,
+    is_before_cut boolean,
+    n_tokens bigint
+);

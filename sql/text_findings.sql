@@ -1,0 +1,42 @@
+-- One row per row of `texts`, in order: the first forbidden name, control token and router cue.
+with fields as (
+    select
+        flatten(list_transform(messages, lambda m: coalesce(m.tool_calls, []))) as calls,
+        coalesce(tools, []) as declared,
+        messages
+    from texts
+),
+
+joined as (
+    select
+        array_to_string(list_transform(messages, lambda m: m.reasoning_content), chr(0)) as traces,
+        -- Escapes are blanked, or the n of "\nOpenAI" would hide the start of the word.
+        regexp_replace(
+            array_to_string(
+                list_transform(calls, lambda c: c.function.arguments)
+                || list_transform(declared, lambda t: t.function.parameters),
+                chr(0)
+            ),
+            '\\u[0-9a-f]{4}|\\.', chr(0), 'g'
+        ) as json_texts,
+        array_to_string(
+            list_transform(messages, lambda m: concat_ws(chr(0), m.content, m.name, m.tool_call_id))
+            || list_transform(calls, lambda c: concat_ws(chr(0), c.id, c.function.name))
+            || list_transform(
+                declared, lambda t: concat_ws(chr(0), t.function.name, t.function.description)
+            ),
+            chr(0)
+        ) as plain_texts,
+        concat_ws(chr(0), plain_texts, traces, json_texts) as everything
+    from fields
+)
+
+-- Matching is much faster than extracting, so only the hits are extracted.
+select
+    if(regexp_matches(everything, $name_pattern), regexp_extract(everything, $name_pattern), null)
+        as forbidden_name,
+    if(regexp_matches(everything, $token_pattern), regexp_extract(everything, $token_pattern), null)
+        as control_token,
+    if(regexp_matches(traces, $router_pattern), regexp_extract(traces, $router_pattern), null)
+        as router_phrase
+from joined;
