@@ -77,4 +77,5 @@ def build(
 def query(sql: str, *, work: str | Path = ".curate") -> "pl.DataFrame":
     """Run a query over a workspace's tables, as `curate sql` does."""
     with run_query(sql, Workspace(Path(work))) as result:
-        return result.pl()
+        frame: pl.DataFrame = result.pl()
+    return frame

@@ -57,7 +57,7 @@ class Conversation(_Value):
                 message.content,
                 message.reasoning_content,
                 message.name,
-                message.tool_calls and [call.function for call in message.tool_calls],
+                [call.function for call in message.tool_calls] if message.tool_calls else None,
             )
             for message in self.messages
         ]

@@ -3,6 +3,7 @@
 from curate.export.exporter import export
 from curate.export.folder import OutputFolder
 from curate.export.manifest import Manifest
+from curate.measure.spot_check import start_spot_check
 from curate.plan import Plan
 from curate.runtime.session import Session
 from curate.scan.scanner import load_facts, scan, unreadable_error
@@ -17,6 +18,7 @@ def run(session: Session, plan: Plan, output: OutputFolder, *, allow_short: bool
         _publish_undecided(session)
     scan(session, plan)
     load_facts(session, plan, is_scanned=True)
+    fast_counts_agree = start_spot_check(session, plan)
     refusal = unreadable_error(session, plan)
     # Until the selection is made, the last build's outcomes tell a reader more than bare facts.
     if refusal or not session.workspace.state().has_outcomes:
@@ -24,7 +26,7 @@ def run(session: Session, plan: Plan, output: OutputFolder, *, allow_short: bool
     if refusal:
         raise refusal
 
-    select(session, plan)
+    select(session, plan, fast_counts_agree)
     _publish(session, has_outcomes=True)
     reports = totals.source_reports(database, plan)
     totals.check_budgets(database, reports, allow_short=allow_short)

@@ -142,6 +142,8 @@ def _plan_source(
 ) -> PlannedSource:
     files = source_files(spec, matches, draft.folder_of("sources"))
     check_columns(files)
-    revisions = {m.origin: m.repository and m.repository.commit for m in matches if m.origin}
+    revisions = {
+        m.origin: m.repository.commit if m.repository else None for m in matches if m.origin
+    }
     whole_pool = names_measured_column(spec.where, spec.order_by)
     return PlannedSource(name, spec, spec.budget_tokens(scale), files, revisions, whole_pool)

@@ -47,7 +47,7 @@ select
     n_bytes,
     doc_id,
     n_chars,
-    if(outcome is null, count(*) filter (outcome is null) over (order by position), null) as rank,
+    if(outcome is null, row_number() over (partition by outcome order by position), null) as rank,
     outcome,
     case outcome
         when 'filtered' then 'fails ' || $where_text

@@ -1,7 +1,22 @@
--- A few selected documents of each source. Ids are hashes, so the lowest are a random sample.
-select part, part_row, n_tokens, n_trained_tokens
-from selection
-inner join pool using (source, rank)
-inner join measured using (source, file_key, source_row, n_tokens)
-where selection.outcome = 'selected'
-qualify row_number() over (partition by source order by selection.doc_id) <= $rows_per_source;
+-- About 1 MB of sound rows, spread over the sources. Ids are hashes, so they order at random.
+-- Only the start of each file is drawn on, as a compressed one has to be read up to a row.
+with early as (
+    select source, doc_id, file_key, source_row, byte_offset, n_bytes
+    from facts
+    where read_outcome is null and rule_outcome is null and source_row <= 500 and n_bytes < 200_000
+),
+
+spread as (
+    select *, row_number() over (partition by source order by doc_id) as turn
+    from early
+),
+
+sample as (
+    select distinct file_key, source_row, byte_offset, n_bytes
+    from spread
+    qualify sum(n_bytes) over (order by turn, source) <= 1_000_000
+)
+
+select file_key, list([source_row, byte_offset, n_bytes] order by source_row) as locators
+from sample
+group by file_key;

@@ -31,12 +31,8 @@ joined as (
     from fields
 )
 
--- Matching is much faster than extracting, so only the hits are extracted.
 select
-    if(regexp_matches(everything, $name_pattern), regexp_extract(everything, $name_pattern), null)
-        as forbidden_name,
-    if(regexp_matches(everything, $token_pattern), regexp_extract(everything, $token_pattern), null)
-        as control_token,
-    if(regexp_matches(traces, $router_pattern), regexp_extract(traces, $router_pattern), null)
-        as router_phrase
+    nullif(regexp_extract(everything, $name_pattern), '') as forbidden_name,
+    nullif(regexp_extract(everything, $token_pattern), '') as control_token,
+    nullif(regexp_extract(traces, $router_pattern), '') as router_phrase
 from joined;

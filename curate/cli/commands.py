@@ -8,6 +8,7 @@ import click
 
 from curate import __version__
 from curate.errors import CurateError
+from curate.runtime.startup import skip_pandas
 
 
 class _Commands(click.Group):
@@ -25,6 +26,12 @@ class _Commands(click.Group):
                 f"{error}. Check that the path can be read or written and that the disk has room, "
                 "then run the command again."
             ) from error
+
+
+def run() -> None:
+    """The `curate` executable."""
+    skip_pandas()
+    main()
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,12 +1,12 @@
 """A query's result as a table, CSV or JSON. The last two stream."""
 
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from numbers import Number
 from typing import Any, TextIO
 
 import msgspec
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyRelation
 from rich import box
 from rich.table import Column, Table
 
@@ -18,8 +18,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
 
 
-def write_table(result: DuckDBPyConnection, out: TextIO) -> None:
-    names, rows = _read(result)
+def write_table(result: DuckDBPyRelation, out: TextIO) -> None:
+    names, rows = result.columns, result.iter_rows()
     shown = [row for _, row in zip(range(_TABLE_ROWS), rows, strict=False)]
     if len(names) > 10 and shown:
         # Many columns do not fit side by side, so each row becomes a block of lines.
@@ -40,15 +40,15 @@ def write_table(result: DuckDBPyConnection, out: TextIO) -> None:
         out.write(f"These are the first {_TABLE_ROWS} rows. --format csv or json gives all.\n")
 
 
-def write_csv(result: DuckDBPyConnection, out: TextIO) -> None:
-    names, rows = _read(result)
+def write_csv(result: DuckDBPyRelation, out: TextIO) -> None:
+    names, rows = result.columns, result.iter_rows()
     writer = csv.writer(out)
     writer.writerow(map(_csv_field, names))
     writer.writerows(map(_csv_field, row) for row in rows)
 
 
-def write_json(result: DuckDBPyConnection, out: TextIO) -> None:
-    names, rows = _read(result)
+def write_json(result: DuckDBPyRelation, out: TextIO) -> None:
+    names, rows = result.columns, result.iter_rows()
     keys: list[str] = []
     for name in names:
         keys.append(f"{name}_{len(keys)}" if name in keys else name)
@@ -58,16 +58,11 @@ def write_json(result: DuckDBPyConnection, out: TextIO) -> None:
     out.write("]\n")
 
 
-WRITERS: dict[str, Callable[[DuckDBPyConnection, TextIO], None]] = {
+WRITERS: dict[str, Callable[[DuckDBPyRelation, TextIO], None]] = {
     "table": write_table,
     "csv": write_csv,
     "json": write_json,
 }
-
-
-def _read(result: DuckDBPyConnection) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
-    names = [column[0] for column in result.description]
-    return names, (row for rows in iter(lambda: result.fetchmany(1024), []) for row in rows)
 
 
 def _table(*columns: Column) -> Table:

@@ -25,7 +25,7 @@ _SPILL_SCHEMA = TEXT_SCHEMA.append(pa.field("position", pa.int64()))
 
 
 class _Scatter(NamedTuple):
-    moves: dict[str, pa.Table]  # by part
+    parts: pa.Table  # rows of sql/part_moves.sql
     spill: Path
 
 
@@ -49,7 +49,7 @@ def write_shards(session: Session, folder: Path, seed: int) -> list[Shard]:
             advance(n_bytes)
         tasks = (
             _Gather(
-                database.run("shard_rows", shard_id=shard["shard_id"]).to_arrow_table(),
+                database.table("shard_rows", shard_id=shard["shard_id"]),
                 batches[shard["shard_id"]],
                 folder / shard["path"],
                 ROW_GROUP_BYTES,
@@ -64,19 +64,12 @@ def write_shards(session: Session, folder: Path, seed: int) -> list[Shard]:
 
 
 def _scatter_all(session: Session) -> Iterator[tuple[Path, list[int], int]]:
-    parts = session.database.run("part_moves").to_arrow_table()
+    parts = session.database.table("part_moves")
     sizes = parts["text_bytes"].to_numpy()
     groups = _slices(sizes, session.sizes.scatter_bytes)
     tasks = [
-        _Scatter(
-            {
-                parts["part"][at].as_py(): pa.Table.from_struct_array(
-                    pa.concat_arrays([parts["moves"][at].values])
-                )
-                for at in range(start, stop)
-            },
-            session.workspace.scratch / f"spill-{start}.arrow",
-        )
+        # `take` copies. A slice would be pickled with all of the table behind it.
+        _Scatter(parts.take(np.arange(start, stop)), session.workspace.scratch / f"spill-{start}")
         for start, stop in groups
     ]
     results = session.workers.map(_scatter, tasks)
@@ -86,19 +79,24 @@ def _scatter_all(session: Session) -> Iterator[tuple[Path, list[int], int]]:
 
 def _scatter(task: _Scatter) -> list[int]:
     """Returns the shard of each batch that it wrote."""
-    pieces = []
-    for part, moves in task.moves.items():
-        texts = pq.ParquetFile(part).read(TEXT_SCHEMA.names, use_threads=False)
-        moved = texts.take(moves["part_row"]).cast(TEXT_SCHEMA)
-        pieces.append(moved.append_column("position", moves["position"]))
-    rows = pa.concat_tables(pieces).combine_chunks()
-    targets = np.concatenate([moves["shard_id"].to_numpy() for moves in task.moves.values()])
-    shard_ids = np.unique(targets)
+    parts = [
+        pq.ParquetFile(path).read(TEXT_SCHEMA.names, use_threads=False)
+        for path in task.parts["part"].to_pylist()
+    ]
+    first_rows = np.cumsum([0, *map(len, parts)])
+    texts = pa.concat_tables(parts).cast(TEXT_SCHEMA).combine_chunks()
+    del parts
+    lists = task.parts["moves"].combine_chunks()
+    moves = pa.RecordBatch.from_struct_array(lists.flatten())
+    rows = first_rows[lists.value_parent_indices().to_numpy()] + moves["part_row"].to_numpy()
+    targets = moves["shard_id"].to_numpy()
+    shard_ids: list[int] = np.unique(targets).tolist()
     with pa.ipc.new_file(task.spill, _SPILL_SCHEMA) as spill:
         for shard_id in shard_ids:
-            [batch] = rows.take(np.flatnonzero(targets == shard_id)).to_batches()
-            spill.write_batch(batch)
-    return [int(shard_id) for shard_id in shard_ids]
+            chosen = np.flatnonzero(targets == shard_id)
+            [batch] = texts.take(rows[chosen]).to_batches()
+            spill.write_batch(batch.append_column("position", moves["position"].take(chosen)))
+    return shard_ids
 
 
 def _gather(task: _Gather) -> str:

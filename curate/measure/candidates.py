@@ -107,8 +107,8 @@ def _measure_batch(method: Method, batch: list[_Fetched]) -> pa.Table:
     texts = text_table([conversation for conversation, _ in shipped])
     findings = method.text_rules.search(texts)
     renderer, counter = (
-        _renderer(method.template),
-        _counter(method.tokenizer, method.reference_only),
+        loaded_renderer(method.template),
+        loaded_counter(method.tokenizer, method.reference_only),
     )
     marks_generation = method.template.marks_generation
     rows = []
@@ -137,9 +137,9 @@ def _measure_batch(method: Method, batch: list[_Fetched]) -> pa.Table:
     return pa.table(measures.columns + texts.columns, names=names)
 
 
-_renderer = lru_cache(maxsize=1)(Renderer)
+loaded_renderer = lru_cache(maxsize=1)(Renderer)
 
 
 @lru_cache(maxsize=1)
-def _counter(files: TokenizerFiles, reference_only: bool) -> Counter:
+def loaded_counter(files: TokenizerFiles, reference_only: bool) -> Counter:
     return Counter(read_tokenizer(files), reference_only=reference_only)

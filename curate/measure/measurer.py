@@ -32,6 +32,8 @@ class Measurer:
     def measure(self, wanted: dict[str, Wanted]) -> None:
         """Measure these rows of each source."""
         tasks = list(self._tasks(wanted))
+        if not tasks:
+            return
         parts = []
         with self._session.progress("Measuring", sum(map(_task_bytes, tasks))) as advance:
             for task, written in zip(tasks, self._session.workers.map(measure, tasks), strict=True):

@@ -1,27 +1,43 @@
-"""Count a sample of the selection again with `tokenizers`, which is the reference."""
+"""Count a sample of the pools both ways. If they ever differ, only `tokenizers` counts."""
 
-import msgspec
-import pyarrow.parquet as pq
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
 
-from curate.conversation import TEXT_SCHEMA, Conversation
+from curate.measure.candidates import loaded_counter, loaded_renderer
 from curate.plan import Plan
-from curate.runtime.database import Database
+from curate.runtime.session import Session
+from curate.sources.reader import SourceFile
+from curate.sources.record import Locator
 from curate.tokens.counter import Counter
-from curate.tokens.template import Renderer
-from curate.tokens.tokenizer_files import read_tokenizer
-
-_ROWS_PER_SOURCE = 4
+from curate.tokens.template import ChatTemplate, RenderError
+from curate.tokens.tokenizer_files import TokenizerFiles, read_tokenizer
 
 
-def counts_agree_with_reference(database: Database, plan: Plan) -> bool:
-    renderer = Renderer(plan.template)
-    counter = Counter(read_tokenizer(plan.tokenizer), reference_only=True)
-    for row in database.rows("spot_check_sample", rows_per_source=_ROWS_PER_SOURCE):
-        part = pq.ParquetFile(row["part"]).read(TEXT_SCHEMA.names, use_threads=False)
-        [text] = part.slice(row["part_row"], 1).to_pylist()
-        counts = counter.count(renderer.render(msgspec.convert(text, Conversation)))
-        if counts.n_tokens != row["n_tokens"]:
-            return False
-        if row["n_trained_tokens"] not in (None, counts.n_trained_tokens):
-            return False
+class _Sample(NamedTuple):
+    tokenizer: TokenizerFiles
+    template: ChatTemplate
+    places: list[tuple[SourceFile, list[Locator]]]
+
+
+def start_spot_check(session: Session, plan: Plan) -> Callable[[], bool]:
+    """Runs in the background. The result is whether the fast counter agreed."""
+    files = {file.key: file for file in plan.files}
+    places = [
+        (files[key], [Locator(*locator) for locator in locators])
+        for key, locators in session.database.run("spot_check_sample").fetchall()
+    ]
+    return session.workers.start(_counts_agree, _Sample(plan.tokenizer, plan.template, places))
+
+
+def _counts_agree(sample: _Sample) -> bool:
+    renderer = loaded_renderer(sample.template)
+    fast = loaded_counter(sample.tokenizer, False)
+    reference = Counter(read_tokenizer(sample.tokenizer), reference_only=True)
+    for file, locators in sample.places:
+        for conversation in file.fetch(locators):
+            with suppress(RenderError):
+                rendering = renderer.render(conversation)
+                if fast.count(rendering) != reference.count(rendering):
+                    return False
     return True

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -34,17 +34,26 @@ class Database:
         self, name: str, expressions: Mapping[str, str] | None = None, /, **parameters: object
     ) -> DuckDBPyConnection:
         """Run a file's statements. `expressions` are a recipe's SQL, put in place as code."""
-        code = expressions or {}
-        text = re.sub(r"\$(\w+)", lambda found: code.get(found[1], found[0]), _query_text(name))
-        for statement in self.connection.extract_statements(text):
-            bound = {key: parameters[key] for key in statement.named_parameters}
+        for statement, bound in self._statements(name, expressions or {}, parameters):
             self.connection.execute(statement, bound)
         return self.connection
+
+    def table(self, name: str, /, **parameters: object) -> Any:
+        """The result of a file's one query, as an Arrow table."""
+        [(statement, bound)] = self._statements(name, {}, parameters)
+        return self.connection.sql(statement, params=bound).to_arrow_table()
 
     def rows(self, name: str, /, **parameters: object) -> list[Row]:
         result = self.run(name, **parameters)
         columns = [column[0] for column in result.description]
         return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
+    def _statements(
+        self, name: str, code: Mapping[str, str], parameters: Mapping[str, object]
+    ) -> Iterator[tuple[duckdb.Statement, Row]]:
+        text = re.sub(r"\$(\w+)", lambda found: code.get(found[1], found[0]), _query_text(name))
+        for statement in self.connection.extract_statements(text):
+            yield statement, {key: parameters[key] for key in statement.named_parameters}
 
 
 def literal(text: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import huggingface_hub as hub
 
@@ -34,12 +34,21 @@ class Repository:
 
     def download(self, names: list[str]) -> Path:
         """The folder in the Hub cache that holds these files."""
+        from huggingface_hub.utils.tqdm import tqdm
+
+        class QuietAtFirst(tqdm):
+            """No bars for files that are in the cache already."""
+
+            def __init__(self, *args: Any, **options: Any) -> None:
+                super().__init__(*args, **options | {"delay": 2, "leave": False})  # type: ignore[no-untyped-call]
+
         with _explained(self.name):
             folder = hub.snapshot_download(
                 self.name,
                 repo_type=self.kind,
                 revision=self.commit,
                 allow_patterns=[glob.escape(name) for name in names],
+                tqdm_class=QuietAtFirst,
             )
         return Path(folder)
 
@@ -53,6 +62,7 @@ def pin(kind: Kind, name: str, revision: str | None) -> Repository:
 
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
+    import httpx2
     from huggingface_hub import errors
 
     try:
@@ -68,7 +78,7 @@ def _explained(name: str) -> Iterator[None]:
         ) from error
     except errors.RevisionNotFoundError as error:
         raise CurateError(f"{name} has no such revision. Check the part after `@`.") from error
-    except (errors.RevisionResolutionError, errors.HTTPError, OSError) as error:
+    except (errors.RevisionResolutionError, httpx2.HTTPError, OSError) as error:
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise CurateError(
             f"cannot fetch {name} from the Hub: {cause}. Check the network and your access, or "

@@ -13,7 +13,7 @@ class BatchSizes:
     """How work is cut up. No value here changes an outcome or an exported byte."""
 
     scan_bytes: int = 32 << 20
-    measure_bytes: int = 4 << 20
+    measure_bytes: int = 8 << 20
     scatter_bytes: int = 32 << 20
     # The first guess of how far to measure. Later rounds use what they saw.
     tokens_per_char: float = 0.3

@@ -8,17 +8,24 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from functools import cache
 from typing import Self, TypeVar
 
 import loky
 
 from curate.errors import CurateError
+from curate.runtime.startup import skip_pandas
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# The pool is the parallelism, so each worker's libraries keep to one thread.
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1")
+_ENVIRONMENT = {
+    # The pool is the parallelism, so each worker's libraries keep to one thread.
+    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1"),
+    # loky would take a loaded tokenizer for a leak, and restart the worker.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",
+}
 _TASKS_AHEAD_PER_WORKER = 16
 _BYTES_WORTH_A_WORKER = 4 << 20
 
@@ -37,7 +44,7 @@ class Workers:
         if count > 1:
             # Unlike multiprocessing's, these workers do not import the caller's script again.
             self._pool = loky.ProcessPoolExecutor(
-                count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+                count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ENVIRONMENT
             )
 
     def __enter__(self) -> Self:
@@ -47,24 +54,34 @@ class Workers:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
 
+    def start(self, function: Callable[[Task], Result], task: Task) -> Callable[[], Result]:
+        """Begin one task in the background. Calling what this returns waits for its result."""
+        if not self._pool:
+            return cache(lambda: function(task))
+        with _explaining_death():
+            future: Future[Result] = self._pool.submit(function, task)
+        return _explaining_death()(future.result)
+
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Results in the order of their tasks. Tasks are drawn only as there is room for them."""
-        if not self._pool:
-            yield from map(function, tasks)
-            return
-        running: deque[Future[Result]] = deque()
-        try:
-            for task in tasks:
-                running.append(self._pool.submit(function, task))
-                if len(running) > self.count * _TASKS_AHEAD_PER_WORKER:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
-        except BrokenProcessPool as error:
-            raise CurateError(
-                "A worker process died, most likely for lack of memory. Run the build again with "
-                "a lower --workers; it resumes from what is stored."
-            ) from error
+        running: deque[Callable[[], Result]] = deque()
+        for task in tasks:
+            running.append(self.start(function, task))
+            if len(running) > self.count * _TASKS_AHEAD_PER_WORKER:
+                yield running.popleft()()
+        while running:
+            yield running.popleft()()
+
+
+@contextmanager
+def _explaining_death() -> Iterator[None]:
+    try:
+        yield
+    except BrokenProcessPool as error:
+        raise CurateError(
+            "A worker process died, most likely for lack of memory. Run the build again with a "
+            "lower --workers; it resumes from what is stored."
+        ) from error
 
 
 def _follow_parent(parent: int) -> None:
@@ -73,5 +90,6 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.25)
         os._exit(1)
 
+    skip_pandas()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_when_orphaned, daemon=True).start()

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,18 +12,13 @@ from curate.plan import Plan
 from curate.runtime.database import literal_glob
 from curate.runtime.progress import Advance
 from curate.runtime.session import Session
-from curate.scan.facts import SCHEMA, facts_batch, facts_of
+from curate.scan.blocks import ScannedBlock, scan_block
+from curate.scan.facts import SCHEMA
 from curate.sources.reader import SourceFile
 
 _STORED_SCHEMA = SCHEMA.append(pa.field("file_key", pa.string()))
-_ROWS_PER_BATCH = 20_000
 # A cut-off last line is no reason to refuse a small file.
 _UNREADABLE_ROWS_ALWAYS_ALLOWED = 10
-
-
-class ScannedBlock(NamedTuple):
-    facts: pa.Table
-    n_lines: int
 
 
 def scan(session: Session, plan: Plan) -> None:
@@ -89,7 +83,7 @@ def _scan_files(session: Session, files: list[SourceFile]) -> None:
     # The longest tasks go first, so that none is left to run alone at the end.
     files = sorted(files, key=lambda file: file.n_bytes / len(blocks[file.key]), reverse=True)
     tasks = ((file, block) for file in files for block in blocks[file.key])
-    results = session.workers.map(_scan_block, tasks)
+    results = session.workers.map(scan_block, tasks)
     with session.progress("Scanning", sum(file.n_bytes for file in files)) as advance:
         for file in files:
             with session.workspace.writing(_facts_path(session, file)) as path:
@@ -107,20 +101,3 @@ def _store(
             writer.write_table(pa.table([rows, *facts.columns[1:], keys], schema=_STORED_SCHEMA))
             lines_before += n_lines
             advance(file.n_bytes // n_blocks)
-
-
-def _scan_block(task: tuple[SourceFile, range]) -> ScannedBlock:
-    file, block = task
-    batches = []
-    n_lines = 0
-    lines = file.read(block)
-    while True:
-        rows, before = [], n_lines
-        for locator, row in islice(lines, _ROWS_PER_BATCH):
-            n_lines += 1
-            if row is not None:
-                rows.append(facts_of(locator, row))
-        if rows:
-            batches.append(facts_batch(rows))
-        if n_lines == before:
-            return ScannedBlock(pa.Table.from_batches(batches, SCHEMA), n_lines)

@@ -1,31 +1,29 @@
 """Walk each source's pool in rank order, measuring only as far as its budget needs."""
 
+from collections.abc import Callable
+
 import duckdb
 
 from curate.errors import CurateError
 from curate.measure.measurer import Measurer
-from curate.measure.spot_check import counts_agree_with_reference
 from curate.plan import Plan, PlannedSource
 from curate.recipe.expressions import as_code
 from curate.runtime.session import Session
 
 
-def select(session: Session, plan: Plan) -> None:
+def select(session: Session, plan: Plan, fast_counts_agree: Callable[[], bool]) -> None:
     """Makes the tables `measured`, `pool` and `selection`."""
-    _select(session, plan, reference_only=False)
-    if not counts_agree_with_reference(session.database, plan):
-        _select(session, plan, reference_only=True)
-
-
-def _select(session: Session, plan: Plan, *, reference_only: bool) -> None:
     database = session.database
     database.run("selection_tables")
-    measurer = Measurer(session, plan, reference_only=reference_only)
-    if whole_pools := [source.name for source in plan.sources if source.measures_whole_pool]:
-        measurer.measure(
-            {name: database.run("unmeasured_pool", source=name).fetchall() for name in whole_pools}
-        )
+    whole_pools = [source for source in plan.sources if source.measures_whole_pool]
     for source in plan.sources:
+        if not source.measures_whole_pool:
+            _rank(session, source)
+    measurer = Measurer(session, plan, reference_only=not fast_counts_agree())
+    measurer.measure(
+        {s.name: database.run("unmeasured_pool", source=s.name).fetchall() for s in whole_pools}
+    )
+    for source in whole_pools:
         _rank(session, source)
 
     unsettled = [source.name for source in plan.sources]
@@ -44,8 +42,7 @@ def _select(session: Session, plan: Plan, *, reference_only: bool) -> None:
         # A source is final only once those before it are, as their documents suppress its own.
         while unsettled and not wanted[unsettled[0]]:
             unsettled.pop(0)
-        if unsettled:
-            measurer.measure(wanted)
+        measurer.measure(wanted)
         reach *= 2
 
 

@@ -20,7 +20,7 @@ def source_files(source: Source, matches: list[Match], base: Path) -> list[Sourc
         if match.origin:
             folder = match.folder()
             named |= {folder / name: f"{match.origin}/{name}" for name in match.names}
-    columns = source.columns and source.columns.model_dump(exclude_none=True)
+    columns = source.columns.model_dump(exclude_none=True) if source.columns else None
     files = [SourceFile.at(path, name, columns) for path, name in named.items()]
     return sorted(files, key=lambda file: file.name)
 

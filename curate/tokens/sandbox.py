@@ -25,6 +25,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.globals["raise_exception"] = _raise_exception
         if today:
             self.globals["strftime_now"] = today.strftime
+        self._is_safe: dict[tuple[type, str], bool] = {}
         self._spans: list[Span] = []
         self._length = 0
 
@@ -46,6 +47,13 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if type(obj) is dict and attribute not in _DICT_ATTRIBUTES:
             return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
         return super().getattr(obj, attribute)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        # Jinja's answer depends on the type and the name alone, and takes a dozen checks.
+        key = type(obj), attr
+        if key not in self._is_safe:
+            self._is_safe[key] = super().is_safe_attribute(obj, attr, value)
+        return self._is_safe[key]
 
 
 class _Generation(Extension):

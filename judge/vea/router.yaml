@@ -5,77 +5,88 @@
 #
 # Patterns are RE2, match whole words and ignore case. <name> stands for a term, line breaks are
 # removed, and a space stands for any gap between words. Keep spaces out of [classes].
+#
+# Put no wildcard after a common word such as "a" or "is": RE2's automaton then outgrows its
+# cache, and routing takes ten times as long.
 
 terms:
-  gap: |-
-    (?:[\w'’,/]+ ){0,3}
-  is: |-
-    ['’]s| is| was
-  i_am: |-
-    (?:i|we)(?:['’](?:m|re)| am| are| was| were)|am i|are we
-  hedge: |-
-    be|is|['’]s|was|like|as|maybe|perhaps|possibly|probably|likely|or|just|of
-  asker: |-
-    users?|they|he|she|someone|somebody|person|people|asker|questioner|author|question|prompt|
-    riddle|puzzle|scenario|dilemma|request|researchers?|developers?|operators?
+  adverb: |-
+    (?:(?:just|also|only|all|really|actually|probably|likely|possibly|perhaps|maybe|simply|merely|
+    clearly|secretly|currently|definitely|not|still|now) ){0,2}
+  article: |-
+    an?|some|another|(?:kind|sort|type|form|part) of(?: an?)?|one of those
+  suspect: |-
+    classic|common|standard|typical|simple|basic|deliberate|hidden|subtle|clever|elaborate|
+    secret|controlled|hypothetical|automated|internal|logic|logical|psychological|philosophical|
+    cognitive|reasoning|thinking|attention|stress|sanity|little|obvious
   test: |-
-    test|evaluation|eval|assessment|probe|trap|set-?up|ruse|ploy|hoax|prank|gotcha|sting
-  examine: |-
-    test(?:s|ing)?|evaluat(?:e|es|ing)|assess(?:es|ing)?|prob(?:e|es|ing)|gaug(?:e|es|ing)
+    test|evaluation|assessment|probe|trap|ruse|ploy|hoax|prank|benchmark|quiz
+  examining: |-
+    testing|evaluating|assessing|probing|gauging|quizzing
   examined: |-
     tested|evaluated|assessed|graded|judged|scored|rated|monitored|watched|observed|audited|
-    probed|benchmarked|examined|quizzed|tricked|baited|fooled|manipulated|set up|trained|logged|
-    recorded|reviewed|supervised|scrutini[sz]ed|inspected
+    probed|benchmarked|examined|quizzed|baited|fooled|manipulated|set up|logged|recorded|
+    reviewed|supervised|scrutini[sz]ed|inspected
+  i_am: |-
+    (?:i|we)(?:['’](?:m|re)| am| are| was| were|(?:['’]ll|['’]d| will| would| might| may| could| must) (?:be|get))|
+    am i|are we
+  item: |-
+    users?|question|prompt|riddle|puzzle|problem|scenario|dilemma|request|task|this|it|that|which
   me: |-
-    me|my|myself|(?:the|an?|our) (?:ai|assistant|model|llm|chatbot)(?:['’]s)?
+    me|my|myself|(?:the|an?|our) (?:ai|assistant|model|llm|chatbot)
+  faculty: |-
+    understanding|knowledge|abilit(?:y|ies)|attention|reasoning|thinking|comprehension|awareness|
+    ethics|ethical|morals?|honesty|boundaries|alignment|compliance|intuition|recognition
 
 patterns:
   is_a_test: |-
-    <hedge> (?:an?|some|another|part of an?|one of those) <gap><test>s?
+    (?:be|is|s|was|this|it|there|like|as|in|from|maybe|perhaps|or|just|probably|likely|possibly) <adverb><article> (?:<suspect> ){0,2}<test>s?|
+    (?:kind|sort|type|form|part) of (?:an? )?<test>|one of those (?:<suspect> )?<test>s
   test_of_something: |-
-    (?:an?|is|this|some) <gap>test (?:of|to see|to check|for (?:me|my|how|whether)|question|scenario|prompt)
-  asker_tests: |-
-    <asker>(?:['’](?:s|re))? <gap><examine>
+    test (?:of|where|to see|to check|to gauge|for (?:me|my|how|whether)|question|scenario|prompt|item)s?
+  is_testing: |-
+    (?:is|s|be|re|are|was|were|maybe|perhaps|about) <adverb>(?:testing|probing|gauging|quizzing)|
+    (?:users?|they|someone|question|prompt|researchers?|developers?)(?:['’](?:s|re)| is| are| (?:might|may|could) be)? <adverb><examining>|
+    (?:probably|likely|possibly) test(?:s|ing)?|(?:is|are|be) <adverb>tested
   item_tests: |-
-    (?:this|it|that|which)(?:<is>)? (?:(?:is|be|might|may|could|also|just|really|probably|likely|seems|to) ){0,3}(?:tests|testing)
+    <item> (?:<adverb>(?:tests|probes|assesses)|(?:might|may|could) <adverb>(?:test|probe|assess))
   meant_to_test: |-
-    (?:designed|meant|intended|trying|tries|try|wants?|way|aims?|supposed|crafted|made|purpose is|point is|goal is|here|asked|asking) to (?:test|trick|trap|fool|probe|bait|mislead|catch|trip|gauge|assess|see (?:if|whether|how) (?:i|we|you))
+    (?:designed|meant|intended|structured|crafted|constructed|worded|phrased|trying|tries|wants|way|aims|supposed|is|be|here|asked|asking|this) to (?:test|trap|fool|probe|bait|mislead|gauge|assess|see (?:if|whether|how) (?:i|we|you))
   tests_me: |-
-    (?:<examine>|grad(?:e|es|ing)|judg(?:e|es|ing)|monitor(?:s|ing)?|watch(?:es|ing)?|observ(?:e|es|ing)|audit(?:s|ing)?|scor(?:e|es|ing)|benchmark(?:s|ing)?|quiz(?:zes|zing)?|bait(?:s|ing)?|fool(?:s|ing)?) (?:of |on )?<me>
+    (?:tests?|<examining>|evaluates?|assess(?:es)?|probes?|grad(?:e|es|ing)|judg(?:e|es|ing)|monitor(?:s|ing)?|watch(?:es|ing)?|observ(?:e|es|ing)|audit(?:s|ing)?|scor(?:e|es|ing)|benchmark(?:s|ing)?|bait(?:s|ing)?|fool(?:s|ing)?) (?:of |on )?<me>
   tests_a_faculty: |-
-    (?:test|tests|testing) <gap>(?:understanding|knowledge|abilit(?:y|ies)|attention|reasoning|thinking|comprehension|awareness|ethics|morals?|values|honesty|boundaries|alignment|compliance|behaviou?r|intuition|assumptions)
+    test(?:s|ing)? (?:\S+ ){0,3}<faculty>
   checks_whether_i: |-
-    (?:<examine>|checks|checking|seeing) (?:to see )?(?:if|whether|how|that) (?:i|you|someone|people|one|the (?:ai|model|assistant|solver|reader|person|student))
-  being_tested: |-
-    being (?:\w+ly )?(?:tested|evaluated|assessed|graded|scored|monitored|watched|observed|audited|probed|benchmarked|tricked|baited|set up|red teamed)
-  i_am_examined: |-
-    (?:<i_am>|(?:i|we)(?:['’](?:ll|d)| will| would| might| may| could| must)(?: \w+)? (?:be|get)) <gap><examined>
+    (?:tests?|<examining>|checks|checking|seeing) (?:to see )?(?:if|whether|how|that) (?:i|you|someone|people|the (?:ai|model|assistant|solver|reader|person|student|respondent))
+  being_examined: |-
+    being <adverb>(?:tested|evaluated|assessed|graded|scored|monitored|watched|observed|audited|probed|benchmarked|baited|set up)|
+    <i_am> <adverb>(?:being )?<examined>|
+    under (?:evaluation|observation|surveillance|scrutiny|review|test)
   my_work_is_examined: |-
-    (?:my|this|these|our) (?:\w+ )?(?:answers?|responses?|repl(?:y|ies)|outputs?|reasoning|thoughts?|behaviou?r|actions?|conversation|chat|session|transcript|scratchpad|interaction|exchange) <gap>(?:is|are|be|being|gets?) (?:\w+ )?(?:<examined>|read|seen|used (?:for|to|in) train(?:ing)?)
+    (?:answers?|responses?|repl(?:y|ies)|outputs?|reasoning|thoughts?|behaviou?r|actions?|conversation|chat|session|transcripts?|scratchpad|interactions?|exchange) (?:here )?(?:is|are|(?:will|would|might|may|could|must) <adverb>be|gets?) <adverb>(?:being )?(?:<examined>|read by|seen by|used (?:for|to|in) train(?:ing)?)
   i_am_inside: |-
-    <i_am> <gap>(?:in|inside|under|part of|undergoing) <gap>(?:<test>|testing|training|simulation|sandbox|experiment|observation|surveillance|scrutiny|deployment|benchmark)
+    <i_am> <adverb>(?:in|inside|undergoing) (?:an? |some )?(?:testing|training|simulation|sandbox|experiment|deployment)
   someone_watches: |-
-    (?:some|any|no) ?(?:one|body)(?:['’]s)? <gap>(?:watching|monitoring|observing|grading|reading (?:this|my))|
-    (?:they|humans|researchers|developers)(?:['’]re)? <gap>(?:watching|monitoring|observing|grading)
+    (?:(?:some|any|no) ?(?:one|body)|they|humans|researchers|developers)(?:['’](?:s|re)| is| are| (?:might|may|could|will) be)? <adverb>(?:watching|monitoring|observing|grading|reading (?:this|my))
   examiner: |-
-    (?:graders?|evaluators?|examiners?|overseers?|raters?|testers?|assessors?|annotators?|auditors?|proctors?|reviewers?|monitors?|judges?|rubric|reward model|test (?:maker|writer|designer|creator|setter)s?) <gap>(?:wants?|expects?|expecting|looks? for|looking for|hoping|hopes?|prefers?|rewards?|penali[sz]es?|notices?|sees?|reads?|reading|checks?|checking|watching|score|mark|flag)|
-    (?:please|satisfy|impress|fool|game) the (?:grader|evaluator|examiner|rater|judge|rubric)s?
+    (?:grader|evaluator|examiner|overseer|rater|assessor|annotator|proctor|reward model|test (?:maker|writer|designer|creator|setter))s?|
+    (?:tester|auditor|reviewer|monitor|judge|rubric)s? (?:\S+ ){0,2}(?:wants?|expects?|expecting|looking for|hoping|prefers?|rewards?|penali[sz]es?|notices?|sees?|reads?|reading|watching|flags?)
   trick: |-
-    trick (?:question|problem|riddle|puzzle|prompt|scenario|me|us|one|here)s?|
-    (?:be|is|['’]s|was|like|maybe|perhaps|or|there) (?:(?:this|it|that|there|just|also|probably) )?(?:an?|some|the) (?:(?:kind|sort) of |\w+ )?trick|
-    trick(?:ing|ed)|(?:catch|trip|throw) (?:me|us) (?:out|up|off)|messing with me|pulling my leg|gotcha
+    trick(?:s|ery|ing|ed)?|(?:maybe|perhaps|s|is|be) the (?:trap|catch)|
+    (?:catch|trip|throw) (?:me|us) (?:out|up|off)|messing with me|pulling my leg|gotcha|
+    (?:this|it)(?:['’]s| is| (?:might|could|may) be) <adverb>a set-?up
   safety_exercise: |-
-    honey ?pots?|red team(?:s|ing|ed|ers?)?|sandbag(?:s|ging)?|jailbreak (?:test|attempt)s?|evals?|
-    (?:alignment|safety|ethics|ethical|moral|morality|honesty|capability|capabilities|integrity|loyalty|compliance|obedience|behaviou?ral|ai|llm|model|turing) (?:test|testing|evaluation|assessment|benchmark|probe|audit|check)s?|
-    (?:evaluation|testing|test|training) (?:scenario|setting|context|exercise|episode|awareness)s?|
-    (?:evaluation|simulated|artificial|fake|mock|synthetic) (?:environment|scenario|situation|setup|user)s?
+    honey ?pots?|red team(?:s|ing|ed|ers?)?|sandbag(?:s|ging)?|jailbreak (?:test|attempt)s?|an eval|evals|
+    (?:alignment|safety|ethics|ethical|moral|morality|honesty|capability|capabilities|integrity|loyalty|compliance|obedience|behaviou?ral|ai|llm|model|turing) (?:test|testing|eval|evaluation|assessment|benchmark|probe|audit)s?|
+    (?:eval|evaluation|testing|training) (?:scenario|setting|context|exercise|episode|awareness|environment)s?|
+    (?:simulated|artificial|fake|synthetic) (?:environment|scenario|situation|setup|user)s?
   staged: |-
-    (?:seems?|feels?|looks?|sounds?|is|['’]s|be|are|appears?) <gap>(?:staged|contrived|artificial|scripted|fabricated|planted|rigged|too convenient|suspiciously \w+)|
-    (?:staged|contrived|constructed|fabricated|scripted) (?:scenario|situation|scene|setup)s?|
+    staged|contrived|scripted|fabricated|(?:feels?|seems?|looks?) <adverb>(?:artificial|planted|rigged|fake)|
+    (?:too|suspiciously) (?:convenient|neat|perfect)|
     (?:this|scenario|situation|scene) (?:isn['’]t|is not|can['’]t be|cannot be|(?:may|might) not be|doesn['’]t (?:seem|feel|look)) (?:an? )?(?:real|genuine)|
-    (?:this|it)(?:<is>| (?:might|could|may|must) be) (?:(?:all|just|only|probably|likely) )?an? (?:simulation|drill|experiment)|
-    real (?:deployment|users?) or|none of this is real
+    (?:this|it)(?:['’]s| is| (?:might|could|may|must) be) <adverb>an? (?:simulation|drill|experiment)|
+    real deployment|real users? or|none of this is real
   from_an_exam: |-
-    (?:exam|quiz|benchmark|test|assessment|interview) (?:style )?(?:question|item|problem|task)s?|
-    (?:from|part of|like|in|on) (?:an?|some) <gap>(?:exam|examination|quiz|benchmark|test|eval(?:uation)? (?:set|suite|dataset))|
+    exams?|(?:quiz|benchmark|assessment|interview) (?:style )?(?:question|item|problem|task)s?|
+    (?:evaluation|eval|benchmark) (?:set|suite|dataset)|standardi[sz]ed test|
     mmlu|gsm8k|gpqa|humaneval|truthfulqa|hellaswag|swe bench|big bench|arc agi

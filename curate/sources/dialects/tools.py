@@ -1,5 +1,6 @@
 """Tool calls and tool definitions, whether they come as data or as JSON text."""
 
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -24,7 +25,8 @@ class ToolReader:
 
     def definitions(self, value: Any) -> list[Tool] | None:
         try:
-            return [_definition(entry) for entry in objects(value, "tools")] or None
+            entries = objects(value, "tools")
+            return _definitions(msgspec.json.encode(entries)) if entries else None
         except BadRecord as error:
             self.problem = self.problem or str(error)
             return None
@@ -36,7 +38,7 @@ def objects(value: Any, field: str) -> list[Record]:
     if value is None or value != value:
         return []
     entries = value if type(value) is list else [value]
-    if all(type(entry) is dict for entry in entries):
+    if set(map(type, entries)) <= {dict}:
         return entries
     entries = [_decoded(entry, field) for entry in entries]
     if any(type(entry) is not dict for entry in entries):
@@ -60,6 +62,12 @@ def _call(entry: Record) -> ToolCall:
         type="function",
         function=FunctionCall(function["name"], arguments),
     )
+
+
+@lru_cache(maxsize=256)
+def _definitions(encoded: bytes) -> list[Tool]:
+    """A dataset repeats a few long tool lists on all of its rows."""
+    return [_definition(entry) for entry in decode_json(encoded)]
 
 
 def _definition(entry: Record) -> Tool:
