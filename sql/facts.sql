@@ -14,6 +14,9 @@ checked as (
             when read_outcome is not null then null
             when $require_reasoning and untraced_at is not null
                 then ['no_reasoning', format('message {} has no reasoning', untraced_at)]
+            -- A malformed call or definition is left out, which the rules below would misread.
+            when tool_problem is not null
+                then ['bad_tool_call', tool_problem]
             when n_assistant_turns = 0
                 then ['no_answer', 'there is no assistant message']
             when unanswered_at is not null
@@ -29,8 +32,6 @@ checked as (
                 ]
             when undeclared_tool is not null
                 then ['undeclared_tool', format('{} is called but not declared', undeclared_tool)]
-            when tool_problem is not null
-                then ['bad_tool_call', tool_problem]
         end as broken
     from scanned
 )

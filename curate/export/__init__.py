@@ -1,1 +1,1 @@
-"""Stage 5: write shards, manifest and card."""
+"""Write shards, manifest and card."""

@@ -1,1 +1,1 @@
-"""Stage 1: read a YAML recipe and check it."""
+"""Read a YAML recipe and check it."""

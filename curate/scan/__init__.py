@@ -1,1 +1,1 @@
-"""Stage 3: one parallel pass that stores narrow facts about every record."""
+"""One parallel pass that stores narrow facts about every record."""

@@ -1,1 +1,1 @@
-"""Stage 4: rank each source's pool and walk it until the budget is met."""
+"""Rank each source's pool and walk it until the budget is met."""

@@ -1,1 +1,1 @@
-"""Stage 2: find each source's files, and read their records as conversations."""
+"""Find each source's files, and read their records as conversations."""

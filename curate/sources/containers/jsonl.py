@@ -84,7 +84,7 @@ def _without_bom(line: bytes) -> bytes:
 def _decode_as_python_does(line: bytes) -> Any:
     """Python writes NaN and lone surrogates. In a column that is never read they harm nothing."""
     try:
-        return json.loads(line.decode("utf-8-sig"), parse_float=msgspec.Raw)
+        return json.loads(line.decode("utf-8-sig").rstrip("\r\n"), parse_float=msgspec.Raw)
     except UnicodeDecodeError as error:
         raise BadRecord(f"not UTF-8 at byte {error.start}; save the file as UTF-8") from None
     except json.JSONDecodeError as error:

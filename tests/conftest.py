@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from support.project import Project
+from support.tokenizers import write_small_tokenizer
+
+os.environ["TRANSFORMERS_VERBOSITY"] = "error"
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def small_tokenizer(tmp_path_factory):
+    """A real byte-level tokenizer that loads in milliseconds."""
+    return write_small_tokenizer(tmp_path_factory.mktemp("tokenizers") / "small")
+
+
+@pytest.fixture
+def project(tmp_path, small_tokenizer, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Project(tmp_path, small_tokenizer)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("needs the public test data in ../shared")
+    return folder

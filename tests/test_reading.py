@@ -1,0 +1,190 @@
+"""Rows come out as they went in, whatever their container or spelling."""
+
+import codecs
+import gzip
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support.project import json_lines
+from support.rows import LOOK_UP, assistant, call, chat, numbered, result, row, tool_chat, user
+from xopen import xopen
+
+from curate.sources.containers import jsonl
+
+
+def arguments_of(project):
+    return [r["messages"][1]["tool_calls"][0]["function"]["arguments"] for r in project.exported()]
+
+
+def test_arguments_keep_their_keys_types_and_digits(project):
+    written = [
+        '{"city": "Oslo", "unit": null}',
+        '{"n": 2}',
+        '{"x": 1}',
+        '{"x": "one"}',
+        '{"x": 2.5}',
+        '{"day": "2031-04-05"}',
+        '{"z": 0.3, "a": 0.30, "big": 123456789012345678901234567890, "e": 1e5}',
+    ]
+    project.run([json.dumps(tool_chat("?")).replace('"?"', text).encode() for text in written])
+    assert arguments_of(project) == written
+
+
+def test_arguments_as_object_or_text_are_one_document(project):
+    rows = [tool_chat({"city": "Oslo"}), tool_chat('{"city":"Oslo"}'), tool_chat("{oops")]
+    assert project.run(rows) == ["selected", "duplicate", "bad_tool_call"]
+
+
+def test_tool_calls_as_one_json_string_are_one_call_each(project):
+    calls = json.dumps([call({"city": "Oslo"}), call({"city": "Bergen"}, id="call_2")])
+    asking = assistant(None, tool_calls=calls)
+    project.run([row(user(), asking, result(), result(id="call_2"), assistant(), tools=[LOOK_UP])])
+    [exported] = project.exported()
+    assert [c["id"] for c in exported["messages"][1]["tool_calls"]] == ["call_1", "call_2"]
+    assert exported["messages"][1]["content"] == ""
+
+
+def test_text_stays_text(project):
+    parts = [{"type": "text", "text": "Two "}, {"type": "text", "text": "parts"}]
+    project.run([chat("42", answer="null"), chat(parts, answer="2031-04-05")])
+    texts = [[m["content"] for m in r["messages"]] for r in project.exported()]
+    assert texts == [["42", "null"], ["Two parts", "2031-04-05"]]
+
+
+def test_an_image_is_named_and_not_dropped_silently(project):
+    picture = [{"type": "image_url", "image_url": {"url": "a.png"}}]
+    assert project.run([chat(), chat(picture)]) == ["selected", "unsupported_content"]
+
+
+def test_a_cut_off_line_is_unreadable_with_its_place_and_cause(project):
+    project.run([chat("One?"), b'{"messages": [{"ro\0\0\0', b"", chat("Two?")])
+    rows = project.query("select source_file, source_row, outcome, detail from documents")
+    assert sorted(r[:3] for r in rows) == [
+        ("data.jsonl", 1, "selected"),
+        ("data.jsonl", 2, "unreadable"),
+        ("data.jsonl", 4, "selected"),
+    ]
+    assert "invalid JSON at character 19" in sorted(rows)[1][3]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        chat("ok \ud83d"),
+        tool_chat({"city": "ok \ud83d"}),
+        b"[1, 2]",
+        b'{"messages": "text"}',
+        b'{"messages": [{"role": "narrator", "content": "x"}]}',
+        b'{"messages": [{"role": "user", "content": "caf\xe9"}]}',
+        b'{"messages": ' + b"[" * 100_000,
+    ],
+    ids=["surrogate", "surrogate in call", "list", "no list", "role", "latin-1", "nesting"],
+)
+def test_a_bad_record_costs_only_itself(project, bad):
+    assert project.run([chat(), bad]) == ["selected", "unreadable"]
+
+
+def test_a_line_over_the_limit_is_unreadable(project, monkeypatch):
+    monkeypatch.setattr(jsonl, "MAX_LINE_BYTES", 1000)
+    rows = [chat("One?"), chat("x" * 5000), chat("Two?")]
+    assert project.run(rows) == ["selected", "unreadable", "selected"]
+
+
+def test_too_many_unreadable_rows_stop_the_build(project):
+    project.write([*numbered(20), *[b"{"] * 11])
+    message = project.recipe().refusal()
+    assert "11 of 31 rows in data.jsonl" in message
+    assert "data.jsonl:21" in message
+    assert project.column("outcome").count("unreadable") == 11
+    assert project.recipe(rules={"max_unreadable_share": 0.5}).build().manifest.n_documents == 20
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": "4", "reasoning_content": "Add."},
+        {"content": "4", "reasoning": "Add."},
+        {"content": "4", "thinking": "Add."},
+        {"content": "<think>\nAdd.\n</think>\n\n4"},
+        {"content": "Add.</think>4"},
+        {"content": "<think>Add.</think>4", "reasoning_content": "Add."},
+    ],
+)
+def test_reasoning_is_found_in_a_field_or_in_tags(project, message):
+    project.run([row(user("Is <think> a tag?"), {"role": "assistant", **message})])
+    question, answer = project.exported()[0]["messages"]
+    assert question["content"] == "Is <think> a tag?"
+    assert (answer["reasoning_content"], answer["content"]) == ("Add.", "4")
+
+
+def test_flat_columns_give_the_same_document_as_messages(project):
+    project.write([{"q": "What is 2 + 2?", "t": "Add them.", "a": "It is 4."}], "flat.jsonl")
+    columns = {"prompt": "q", "reasoning": "t", "answer": "a"}
+    sources = {
+        "a": {"path": "flat.jsonl", "budget": "all", "columns": columns},
+        "b": {"path": "data.jsonl", "budget": "all"},
+    }
+    outcomes = project.run([chat(), chat("Another?")], sources=sources)
+    assert outcomes == ["selected", "duplicate", "selected"]
+
+
+def test_a_wrong_column_is_named_with_a_suggestion(project):
+    project.write([{"question": "?", "output": "!"}])
+    message = project.recipe({"columns": {"prompt": "questoin", "answer": "output"}}).refusal()
+    assert 'no column "questoin". Did you mean "question"?' in message
+    assert "no `messages` column, but question, output" in project.recipe().refusal()
+
+
+def _write_zstd(path, rows):
+    with xopen(path, "wb", threads=0) as file:
+        file.write(json_lines(rows))
+
+
+def _write_as_windows_does(path, rows):
+    path.write_bytes(codecs.BOM_UTF8 + json_lines(rows).replace(b"\n", b"\r\n").rstrip())
+
+
+WRITERS = {
+    "a.jsonl.gz": lambda path, rows: path.write_bytes(gzip.compress(json_lines(rows))),
+    "a.jsonl.zst": _write_zstd,
+    "A.JSONL": _write_as_windows_does,
+    "a.parquet": lambda path, rows: pq.write_table(
+        pa.Table.from_struct_array(pa.array(rows)), path, row_group_size=7
+    ),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_container_gives_the_same_rows(project, name):
+    rows = [*numbered(30), tool_chat('{"city": "Tromsø"}'), tool_chat('{"n": 2}')]
+    project.run(rows, {"budget": 900})
+    plain = project.exported()
+    assert 0 < len(plain) < len(rows)
+    WRITERS[name](project.folder / name, rows)
+    project.recipe({"path": name, "budget": 900}).build()
+    assert [r | {"source_file": "data.jsonl"} for r in project.exported()] == plain
+
+
+def test_struct_padding_in_parquet_does_not_reach_arguments(project):
+    WRITERS["a.parquet"](project.folder / "a.parquet", [tool_chat({"a": 1}), tool_chat({"b": "x"})])
+    project.recipe({"path": "a.parquet"}).build()
+    assert arguments_of(project) == ['{"a": 1}', '{"b": "x"}']
+
+
+@pytest.mark.parametrize("name", ["a.jsonl.gz", "a.jsonl.zst", "a.parquet"])
+def test_a_truncated_file_stops_the_build(project, name):
+    path = project.folder / name
+    WRITERS[name](path, numbered(300))
+    path.write_bytes(path.read_bytes()[:-40])
+    assert f"{name} cannot be read" in project.recipe({"path": name}).refusal()
+    assert not project.out.exists()
+
+
+def test_globs_and_folders_name_files_relative_to_the_recipe(project):
+    project.write(numbered(1), "data [1]/x/one.jsonl")
+    project.write(numbered(1, start=1), "data [1]/two.jsonl")
+    for path in ("data [1]", "**/*.jsonl", ["data [1]/two.jsonl", "data*/**/*.jsonl"]):
+        project.recipe({"path": path}).build()
+        assert project.column("source_file") == ["data [1]/two.jsonl", "data [1]/x/one.jsonl"]
