@@ -1,4 +1,6 @@
 import os
+import threading
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -29,3 +31,19 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs the public test data in ../shared")
     return folder
+
+
+@pytest.fixture
+def serve():
+    """Serves a request handler on a free loopback port, and gives its URL."""
+    servers = []
+
+    def start(handler):
+        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=servers[-1].serve_forever, args=[0.01], daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()

@@ -71,7 +71,7 @@ def test_a_name_is_found_in_every_part(project):
 def test_a_dropped_row_is_replaced_by_the_next_shortest(project):
     rows = numbered(6)
     project.run(rows)
-    budget = {"budget": sum(project.column("n_tokens")[:2]) + 1}
+    budget = {"budget": sum(project.column("n_tokens")[:3])}
     assert project.run(rows, budget) == ["selected"] * 3 + ["over_budget"] * 3
     rows[0]["messages"][1]["content"] = rows[5]["messages"][1]["content"] = "I am Claude."
     outcomes = project.run(rows, budget, rules={"forbidden_names": ["Claude"]})

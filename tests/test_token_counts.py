@@ -29,15 +29,17 @@ ROWS = [
     TWO_EXCHANGES,
     PARALLEL_CALLS,
 ]
+BOS = {"bos_token": "<|begin_of_text|>"}  # Llama 3 needs one, and SmolLM3 names none
 FAMILIES = ["nemotron_3_super", "qwen3", "qwen3_5_think", "gptoss", "glm4moe", "llama3", "llama3_1"]
 
 
 @pytest.mark.parametrize("name", [name + kind for name in FAMILIES for kind in ("", "_training")])
 def test_real_templates(project, name):
-    outcomes = project.run(ROWS, tokenizer=SMOL, chat_template=str(trl_template(name)))
+    template = {"chat_template": str(trl_template(name)), "template_options": BOS}
+    outcomes = project.run(ROWS, tokenizer=SMOL, **template)
     assert set(outcomes) <= {"selected", "template_error"}
     assert outcomes[:6] == ["selected"] * 6
-    assert_counts_match(project.exported(), project.out, SMOL)
+    assert_counts_match(project.exported(), project.out, SMOL, **BOS)
 
 
 @pytest.mark.parametrize("template", ["think", None])
@@ -123,7 +125,12 @@ def test_blanked_reasoning_is_reported_and_stops_a_recipe_that_requires_it(proje
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("llama3", "prints no reasoning"), ("gptoss", 'itself prints "ChatGPT"')]
+    ("name", "cause"),
+    [
+        ("llama3_1", "prints no reasoning"),
+        ("llama3", "'bos_token' is undefined"),
+        ("gptoss", 'itself prints "ChatGPT"'),
+    ],
 )
 def test_light_refuses_a_template_that_would_spoil_it_before_scanning(project, name, cause):
     project.write([chat()])

@@ -1,7 +1,5 @@
 """Try a template on small conversations, to stop before a long build that it would spoil."""
 
-from contextlib import suppress
-
 from curate.errors import CurateError
 from curate.measure.text_rules import TextRules
 from curate.recipe.model import Recipe
@@ -25,10 +23,17 @@ _KEEPS_REASONING = {
 
 def check_template(template: ChatTemplate, recipe: Recipe, rules: TextRules) -> None:
     renderer = Renderer(template)
-    texts = {}
+    texts, failures = {}, []
     for shape in (_EXCHANGE, *_OTHER_SHAPES):
-        with suppress(RenderError):  # such rows get the outcome `template_error`, with the cause
+        try:
             texts[shape] = renderer.render(stand_in(shape)).text
+        except RenderError as error:  # such rows get the outcome `template_error`, with the cause
+            failures.append(error)
+    if not texts:
+        raise CurateError(
+            f"the template {template.name} fails on every kind of conversation: {failures[0]}. "
+            "Set what it needs in `template_options`, or use the tokenizer that it was written for."
+        )
     for found in rules.search_strings(list(texts.values())):
         if found.forbidden_name:
             raise CurateError(

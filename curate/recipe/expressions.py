@@ -47,16 +47,19 @@ def _bind(query: str) -> list[str]:
     try:
         if len(pool.extract_statements(query)) > 1:
             raise ValueError("holds several statements. Write one SQL expression.")
-        kinds = [str(kind) for kind in pool.sql(query).types]
+        _check_repeatable(query, pool)
+        return [str(kind) for kind in pool.sql(query).types]
     except duckdb.Error as error:
         raise ValueError(_explain(str(error), pool)) from None
+
+
+def _check_repeatable(query: str, pool: DuckDBPyConnection) -> None:
     [(tree,)] = pool.execute("select json_serialize_sql($query)", {"query": query}).fetchall()
     if found := _UNREPEATABLE.search(tree):
         raise ValueError(
             f"{found[1]}() would give another mix on every build. For a repeatable random draw, "
             "use md5('any seed' || doc_id)."
         )
-    return kinds
 
 
 def _explain(error: str, pool: DuckDBPyConnection) -> str:

@@ -49,4 +49,4 @@ def tool_chat(arguments, *, name="look_up", output="Sunny.", tool=LOOK_UP):
 
 def numbered(count, start=0):
     """Distinct chats whose traces grow longer, so they rank in file order."""
-    return [chat(f"Question {n}?", "Think" + "." * n) for n in range(start, start + count)]
+    return [chat(f"Question {n}?", "Think" + " on" * n) for n in range(start, start + count)]
