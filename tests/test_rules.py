@@ -40,10 +40,11 @@ def test_the_smallest_recipe_has_no_opinions(project):
 
 
 def test_the_token_limit_is_inclusive(project):
-    project.run(numbered(2))
+    rows = [chat(answer="4"), chat(answer="4!")]
+    project.run(rows)
     shorter, longer = project.column("n_tokens")
-    assert shorter < longer
-    assert project.run(numbered(2), rules={"max_tokens": shorter}) == ["selected", "too_long"]
+    assert longer == shorter + 1
+    assert project.run(rows, rules={"max_tokens": shorter}) == ["selected", "too_long"]
 
 
 def test_names_match_as_whole_words_in_any_case(project):
