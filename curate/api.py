@@ -62,7 +62,7 @@ def build(
     with workspace.locked():
         output.recover()
         inputs_key, last = plan.key(), workspace.state()
-        if last.inputs_key == inputs_key and workspace.snapshot.exists():
+        if last.inputs_key == inputs_key and workspace.is_whole():
             manifest = output.intact_export(last.build_id)
             if manifest and (allow_short or not any(s.is_short for s in manifest.sources)):
                 return Build(output.path, manifest, was_up_to_date=True)

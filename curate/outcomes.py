@@ -5,7 +5,7 @@ from collections.abc import Mapping
 MEANINGS = {
     "selected": "In the mix",
     "unreadable": "Not a valid record",
-    "unsupported_content": "Holds something that is not text, such as an image",
+    "unsupported_content": "Holds something that cannot be kept, such as an image",
     "filtered": "Fails the source's `where`",
     "no_reasoning": "An assistant message has no reasoning",
     "bad_tool_call": "A tool call or definition is malformed",
@@ -18,7 +18,7 @@ MEANINGS = {
     "identity": "Holds a forbidden name",
     "control_token": "Holds a special token, which could forge a turn",
     "unjudged": "A router flagged it, and no judge cleared it",
-    "template_error": "The chat template fails on it, or drops one of its tool calls",
+    "template_error": "The chat template fails on it, or drops a tool call or system message",
     "too_long": "Renders to more tokens than the limit",
 }
 

@@ -1,13 +1,14 @@
 """A build from start to end: scan, select, export."""
 
+from curate.export import checks, totals
 from curate.export.exporter import export
 from curate.export.folder import OutputFolder
 from curate.export.manifest import Manifest
+from curate.export.notes import notes
 from curate.measure.spot_check import start_spot_check
 from curate.plan import Plan
 from curate.runtime.session import Session
 from curate.scan.scanner import load_facts, scan, unreadable_error
-from curate.selection import totals
 from curate.selection.selector import select
 
 
@@ -29,11 +30,11 @@ def run(session: Session, plan: Plan, output: OutputFolder, *, allow_short: bool
     select(session, plan, fast_counts_agree)
     _publish(session, has_outcomes=True)
     reports = totals.source_reports(database, plan)
-    totals.check_budgets(database, reports, allow_short=allow_short)
-    totals.check_reasoning_is_kept(plan, reports)
+    checks.check_budgets(database, reports, allow_short=allow_short)
+    checks.check_reasoning_is_kept(plan, reports)
 
     with output.replacing() as folder:
-        return export(session, plan, reports, totals.notes(plan, reports), folder)
+        return export(session, plan, reports, notes(plan, reports), folder)
 
 
 def _publish_undecided(session: Session) -> None:

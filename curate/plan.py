@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from curate.errors import CurateError, suggestion
-from curate.measure.template_checks import check_template
-from curate.measure.text_rules import TextRules, text_rules
 from curate.recipe.draft import Draft
 from curate.recipe.expressions import names_measured_column
 from curate.recipe.model import Recipe, Source
+from curate.rules.template_checks import check_template
+from curate.rules.text_rules import TextRules, text_rules
 from curate.runtime.keys import cache_key
 from curate.sources.files import source_files
 from curate.sources.layout import check_columns

@@ -14,10 +14,11 @@ joined as (
         regexp_replace(
             array_to_string(
                 list_transform(calls, lambda c: c.function.arguments)
-                || list_transform(declared, lambda t: t.function.parameters),
+                || list_transform(declared, lambda t: t.function.parameters)
+                || [m.content for m in messages if m.role = 'tool' and contains(m.content, '\')],
                 chr(0)
             ),
-            '\\u[0-9a-f]{4}|\\.', chr(0), 'g'
+            '\\u[0-9a-fA-F]{4}|\\.', chr(0), 'g'
         ) as json_texts,
         array_to_string(
             list_transform(messages, lambda m: concat_ws(chr(0), m.content, m.name, m.tool_call_id))

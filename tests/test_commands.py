@@ -1,7 +1,6 @@
 import csv
 import json
 import subprocess
-import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,12 +28,15 @@ def test_the_demo_shows_every_outcome(project):
     assert_counts_match(exported, project.out / "demo", SMOL)
 
 
-def test_the_wheel_holds_every_file_that_a_build_reads(tmp_path):
-    subprocess.run(["uv", "build", "--quiet", "--wheel", "-o", tmp_path, ROOT], check=True)
-    packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
-    for folder, prefix in [("curate", ""), ("sql", "curate/"), ("judge", "curate/")]:
-        files = [p for p in (ROOT / folder).rglob("*.*") if "__pycache__" not in p.parts]
-        assert {prefix + path.relative_to(ROOT).as_posix() for path in files} <= packed
+def test_a_wheel_installed_elsewhere_builds_the_same_demo(project):
+    subprocess.run(["uv", "build", "--quiet", "--wheel", "-o", "dist", ROOT], check=True)
+    wheel = next(project.folder.glob("dist/*.whl"))
+    subprocess.run(
+        ["uv", "tool", "run", "--isolated", "--from", wheel, "curate", "build", "demo"], check=True
+    )
+    installed = project.files()
+    assert project.command("build", "demo", "--work", "other").returncode == 0
+    assert project.files() == installed
 
 
 def test_sql_prints_each_format(project):

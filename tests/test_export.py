@@ -31,11 +31,12 @@ def two_sources(project):
 
 @pytest.mark.parametrize("python", [[sys.executable], OLDEST], ids=["latest", "3.1"])
 def test_datasets_opens_every_config(two_sources, python):
-    out = two_sources.build().out
-    command = [*python, "-c", LOAD, out, two_sources.folder / "cache"]
-    run = subprocess.run(command, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    assert json.loads(run.stdout) == {c: read_config(out, c) for c in ("default", "a", "b")}
+    for scale in (1, 0.5):  # the second must not come from the cache of the first
+        out = two_sources.build(scale=scale).out
+        command = [*python, "-c", LOAD, out, two_sources.folder / "cache"]
+        run = subprocess.run(command, capture_output=True, text=True)
+        assert run.returncode == 0, run.stderr
+        assert json.loads(run.stdout) == {c: read_config(out, c) for c in ("default", "a", "b")}
 
 
 def test_default_is_a_seeded_shuffle_of_all_sources(two_sources):

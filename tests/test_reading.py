@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support.project import json_lines
-from support.rows import LOOK_UP, assistant, call, chat, numbered, result, row, tool_chat, user
+from support.rows import LOOK_UP, assistant, call, chat, numbered, result, row, system, tool_chat, user
 from xopen import xopen
 
 from curate.sources.containers import jsonl
@@ -188,3 +188,46 @@ def test_globs_and_folders_name_files_relative_to_the_recipe(project):
     for path in ("data [1]", "**/*.jsonl", ["data [1]/two.jsonl", "data*/**/*.jsonl"]):
         project.recipe({"path": path}).build()
         assert project.column("source_file") == ["data [1]/two.jsonl", "data [1]/x/one.jsonl"]
+
+
+def test_data_that_a_tool_returns_is_kept_as_json(project):
+    outputs = [["1", "2"], [], {"type": "text", "text": "hi", "id": 5}, [{"type": "hotel"}]]
+    project.run([tool_chat({}, output=output) for output in outputs])
+    assert [json.loads(r["messages"][2]["content"]) for r in project.exported()] == outputs
+
+
+def test_a_closing_tag_that_is_only_mentioned_stays_in_the_answer(project):
+    mentions = ["Use the `</think>` tag.", "Write </think> and then answer."]
+    project.run([chat(reasoning=None, answer=text) for text in [*mentions, "Hm. </think>Four."]])
+    assert [r["messages"][1]["content"] for r in project.exported()] == [*mentions, "Four."]
+
+
+def test_no_instruction_beside_the_text_is_lost(project):
+    detailed = assistant(reasoning=None, reasoning_details=[{"text": "Add."}])
+    rows = [row(user(), detailed, system="Be a pirate."), row(user(), assistant(weight=0))]
+    assert project.run(rows) == ["selected", "unsupported_content"]
+    prompt, _, answer = project.exported()[0]["messages"]
+    assert (prompt["content"], answer["reasoning_content"]) == ("Be a pirate.", "Add.")
+
+
+def test_an_empty_system_message_makes_no_new_document(project):
+    assert project.run([chat(), row(system(" "), user(), assistant())]) == ["selected", "duplicate"]
+
+
+def test_a_file_that_names_its_traces_otherwise_is_refused(project):
+    project.write([{"q": "A?", "thinking": "Hm.", "a": "1"}], "data/1.jsonl")
+    project.write([{"q": "B?", "reasoning": "Hm.", "a": "2"}], "data/2.jsonl")
+    columns = {"prompt": "q", "reasoning": "thinking", "answer": "a"}
+    message = project.recipe({"path": "data", "columns": columns}).refusal()
+    assert 'data/2.jsonl has no column "thinking", but "reasoning"' in message
+
+
+def test_a_folder_holds_no_earlier_export_unless_it_names_one(project, caplog):
+    project.write([chat("Old?")])
+    project.recipe({"path": "."}).build(out="v1")
+    project.write([chat("New?")])
+    project.write([chat()], "more.json")
+    assert project.build(out="v2").manifest.n_documents == 1
+    assert "not read: " in caplog.text
+    project.recipe({"path": "v1/default"}).build()
+    assert project.exported()[0]["messages"][0]["content"] == "Old?"

@@ -9,6 +9,7 @@ from support.oracle import assert_counts_match
 from support.rows import chat, numbered
 from support.tokenizers import write_small_tokenizer
 
+import curate
 from curate.runtime.workspace import Workspace
 
 
@@ -83,3 +84,35 @@ def test_a_workspace_of_a_newer_format_is_refused(project):
     project.run(numbered(3))
     (project.work / "curate.json").write_text('{"format_version":99,"template_date":"2031-01-01"}')
     assert "a newer curate" in project.refusal()
+
+
+FLAT = {"prompt": "q", "answer": "a"}
+CHANGES = [
+    ({"budget": "all"}, {}),
+    ({"budget": 100}, {"rules": {"forbidden_names": ["Ada"]}}),
+    ({"budget": 100, "where": "n_tokens > 0"}, {"rules": {"forbidden_names": ["Ada"]}}),
+    ({"budget": 100}, {"screens": ["vea"]}),
+    ({"budget": 100, "columns": FLAT}, {}),
+    ({"budget": 100, "columns": FLAT | {"answer": "q"}}, {}),
+    ({"budget": 100}, {}),
+]
+
+
+def test_a_used_workspace_gives_what_a_new_one_gives(project):
+    rows = [chat(answer="I am Ada."), chat(reasoning="A trick?"), *numbered(8)]
+    project.write([row | {"q": f"Q{n}?", "a": "A."} for n, row in enumerate(rows)])
+    everything = "from documents order by source_row"
+    for step, (source, keys) in enumerate(CHANGES):
+        project.recipe(source, **keys).build()
+        new = project.build(work=f"work{step}", out=f"out{step}")
+        assert curate.query(everything, work=f"work{step}").rows() == project.query(everything)
+        assert project.build().manifest == new.manifest
+
+
+def test_a_lost_cache_is_made_again_and_a_damaged_one_is_named(project):
+    project.run(numbered(3))
+    shutil.rmtree(project.work / "curate-cache")
+    project.build()
+    assert project.query("select count(*) from candidates") == [(3,)]
+    next(project.work.glob("curate-cache/candidates/*/*.parquet")).write_bytes(b"")
+    assert f"Delete {project.work / 'curate-cache'}" in project.recipe({"budget": 1}).refusal()

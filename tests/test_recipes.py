@@ -27,7 +27,7 @@ sources:
         ('7: sources.math.where: unknown column "n_tool"', 'Did you mean "n_tools"?'),
         ("9: sources.code.path", 'Did you mean "data.jsonl"?'),
         ('10: sources.code.budget: "lots"', "or `all`."),
-        ("11: sources.code.order_by: random()", "doc_id)."),
+        ("11: sources.code.order_by: random", "doc_id)."),
         ("12: sources.code.order_by", "Remove or rename one."),
     ]
     assert len(lines) == len(expected)
@@ -102,3 +102,8 @@ def test_paths_are_relative_to_the_file_that_gives_them(project):
 def test_light_asks_for_a_billion_tokens():
     sources = Draft("light", {}).validate().sources.values()
     assert sum(source.budget_tokens(1) for source in sources) == 10**9
+
+
+def test_names_joined_by_commas_are_not_taken_for_one_name(project):
+    project.write([chat()])
+    assert "Write a list" in project.recipe(rules={"forbidden_names": "OpenAI, ChatGPT"}).refusal()

@@ -63,6 +63,9 @@ def test_a_name_is_found_in_every_part(project):
         tool_chat({"city": "line one\nGemini"}),
         tool_chat('{"city": "\\u0047emini"}'),
         tool_chat({}, output="Gemini says so."),
+        tool_chat({}, output={"by": "made by\nGemini"}),
+        tool_chat({}, output='{"by": "\\u6211\\u662fGemini"}'),
+        tool_chat({}, output="C:\\Gemini"),
         tool_chat({}, tool=described),
     ]
     outcomes = project.run([chat(), *rows], **LIGHT, judge="none")

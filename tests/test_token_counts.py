@@ -37,15 +37,17 @@ FAMILIES = ["nemotron_3_super", "qwen3", "qwen3_5_think", "gptoss", "glm4moe", "
 def test_real_templates(project, name):
     template = {"chat_template": str(trl_template(name)), "template_options": BOS}
     outcomes = project.run(ROWS, tokenizer=SMOL, **template)
-    assert set(outcomes) <= {"selected", "template_error"}
-    assert outcomes[:6] == ["selected"] * 6
+    takes_one_call = name.startswith(("gptoss", "llama3_1"))
+    errors = [6, 8] if name in ("llama3", "llama3_training") else [8] if takes_one_call else []
+    assert outcomes == ["template_error" if at in errors else "selected" for at in range(len(ROWS))]
     assert_counts_match(project.exported(), project.out, SMOL, **BOS)
 
 
 @pytest.mark.parametrize("template", ["think", None])
 def test_the_built_in_template_and_the_tokenizers_own(project, template):
     outcomes = project.run(ROWS, tokenizer=SMOL, chat_template=template)
-    assert outcomes[:6] == ["selected"] * 6
+    calls = "selected" if template else "template_error"  # SmolLM3's own prints none
+    assert outcomes == ["selected"] * 6 + [calls, "selected", calls]
     assert_counts_match(project.exported(), project.out, SMOL)
 
 
@@ -145,3 +147,10 @@ def test_the_workspace_pins_the_date_that_a_template_prints(project):
     state = project.work / "curate.json"
     state.write_text(json.dumps(json.loads(state.read_text()) | {"template_date": "2020-02-02"}))
     assert str(project.build().manifest.chat_template.date) == "2020-02-02"
+
+
+def test_a_later_system_message_that_the_template_drops_is_an_error(project):
+    late = row(user(), assistant(), system("Now in French."), user("Again?"), assistant())
+    template = str(trl_template("gptoss_training"))
+    assert project.run([chat(), late], chat_template=template) == ["selected", "template_error"]
+    assert project.run([chat(), late]) == ["selected", "selected"]

@@ -19,6 +19,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except CurateError as error:
             raise click.ClickException(printable(str(error))) from error
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
+                raise click.Abort from error
+            raise
         except BrokenPipeError:
             raise  # click ends quietly when a reader such as `head` has had enough
         except OSError as error:

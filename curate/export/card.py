@@ -8,8 +8,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from curate.export.manifest import Manifest
-from curate.measure.system_prompts import FROM_USER_TURN, NO_PROMPT, OWN_PROMPT
 from curate.outcomes import MEANINGS, in_order
+from curate.rules.system_prompts import FROM_USER_TURN, NO_PROMPT, OWN_PROMPT
 
 _PROMPT_KINDS = {
     FROM_USER_TURN: "From the opening user turn: a hoisted preamble, or a stated role",

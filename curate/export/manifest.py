@@ -32,7 +32,7 @@ class SourceReport(Struct):
     name: str
     where: str | None
     order_by: str
-    columns: dict[str, str] | None
+    columns: dict[str, str | None] | None
     preambles: list[str]
     files: list[InputFile]
     revisions: dict[str, str | None]

@@ -79,22 +79,23 @@ def _scatter_all(session: Session) -> Iterator[tuple[Path, list[int], int]]:
 
 def _scatter(task: _Scatter) -> list[int]:
     """Returns the shard of each batch that it wrote."""
-    parts = [
-        pq.ParquetFile(path).read(TEXT_SCHEMA.names, use_threads=False)
-        for path in task.parts["part"].to_pylist()
-    ]
-    first_rows = np.cumsum([0, *map(len, parts)])
-    texts = pa.concat_tables(parts).cast(TEXT_SCHEMA).combine_chunks()
-    del parts
     lists = task.parts["moves"].combine_chunks()
     moves = pa.RecordBatch.from_struct_array(lists.flatten())
-    rows = first_rows[lists.value_parent_indices().to_numpy()] + moves["part_row"].to_numpy()
+    # A part may hold many rows that an earlier, larger build measured.
+    parts = [
+        pq.ParquetFile(path)
+        .read(TEXT_SCHEMA.names, use_threads=False)
+        .take(wanted.values.field("part_row"))
+        for path, wanted in zip(task.parts["part"].to_pylist(), lists, strict=True)
+    ]
+    texts = pa.concat_tables(parts).cast(TEXT_SCHEMA).combine_chunks()
+    del parts
     targets = moves["shard_id"].to_numpy()
     shard_ids: list[int] = np.unique(targets).tolist()
     with pa.ipc.new_file(task.spill, _SPILL_SCHEMA) as spill:
         for shard_id in shard_ids:
             chosen = np.flatnonzero(targets == shard_id)
-            [batch] = texts.take(rows[chosen]).to_batches()
+            [batch] = texts.take(chosen).to_batches()
             spill.write_batch(batch.append_column("position", moves["position"].take(chosen)))
     return shard_ids
 

@@ -11,14 +11,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from curate.conversation import TEXT_SCHEMA, Conversation, text_table
-from curate.measure.system_prompts import PromptPolicy
-from curate.measure.text_rules import Findings, TextRules
+from curate.rules.system_prompts import PromptPolicy
+from curate.rules.text_rules import Findings, TextRules
 from curate.runtime.keys import cache_key
 from curate.runtime.workspace import Workspace
 from curate.sources.reader import SourceFile
 from curate.sources.record import Locator
 from curate.tokens.counter import Counter
-from curate.tokens.omissions import check_calls_are_printed, lost_reasoning_chars
+from curate.tokens.omissions import check_nothing_is_dropped, lost_reasoning_chars
 from curate.tokens.template import ChatTemplate, Renderer, RenderError
 from curate.tokens.tokenizer_files import TokenizerFiles, read_tokenizer
 
@@ -125,7 +125,7 @@ def _measure_batch(method: Method, batch: list[_Fetched]) -> pa.Table:
             continue
         try:
             rendering = renderer.render(conversation)
-            check_calls_are_printed(renderer, conversation)
+            check_nothing_is_dropped(renderer, conversation)
         except RenderError as error:
             row["template_error"] = str(error)[:300]
             continue

@@ -6,8 +6,8 @@ from operator import itemgetter
 from pathlib import Path
 
 from curate.measure.candidates import MeasureTask, Method, measure
-from curate.measure.system_prompts import PromptPolicy
 from curate.plan import Plan, PlannedSource
+from curate.rules.system_prompts import PromptPolicy
 from curate.runtime.database import literal_glob
 from curate.runtime.session import Session
 from curate.sources.reader import SourceFile
@@ -44,7 +44,8 @@ class Measurer:
     def _load(self, parts: list[Path]) -> None:
         if parts:
             paths = list(map(literal_glob, parts))
-            self._session.database.run("measured", paths=paths, is_routing=self._is_routing)
+            with self._session.workspace.reading_cache():
+                self._session.database.run("measured", paths=paths, is_routing=self._is_routing)
 
     def _tasks(self, wanted: dict[str, Wanted]) -> Iterator[MeasureTask]:
         """Sources that share a method share their parts, so no row is measured twice."""

@@ -10,7 +10,11 @@ from curate.errors import suggestion
 from curate.runtime.database import Database, connect
 
 MEASURED_COLUMNS = ("n_tokens", "n_trained_tokens", "system_prompt_id", "vea_regex_hit")
-_UNREPEATABLE = re.compile(r'"function_name":"(random|uuid\w*|gen_random_uuid|now|today)"')
+_UNREPEATABLE = re.compile(
+    r'"(?:function_name":|column_names":\[)"(random|uuid\w*|gen_random_uuid|now|today|rowid|'
+    r'(?:get_)?current_\w+|localtime\w*|transaction_timestamp)"',
+    re.IGNORECASE,
+)
 _SCANNED = f"(select * exclude ({', '.join(MEASURED_COLUMNS)}) from expression_scope)"
 
 
@@ -57,7 +61,7 @@ def _check_repeatable(query: str, pool: DuckDBPyConnection) -> None:
     [(tree,)] = pool.execute("select json_serialize_sql($query)", {"query": query}).fetchall()
     if found := _UNREPEATABLE.search(tree):
         raise ValueError(
-            f"{found[1]}() would give another mix on every build. For a repeatable random draw, "
+            f"{found[1]} could give another mix on every build. For a repeatable random draw, "
             "use md5('any seed' || doc_id)."
         )
 
@@ -65,7 +69,8 @@ def _check_repeatable(query: str, pool: DuckDBPyConnection) -> None:
 def _explain(error: str, pool: DuckDBPyConnection) -> str:
     if column := re.search(r'Referenced column "(.+?)" (?:was )?not found', error):
         known = pool.table("expression_scope").columns
-        return f'unknown column "{column[1]}". {suggestion(column[1], known)}'
+        hint = "" if column[1].isidentifier() else "Text goes in single quotes. "
+        return f'unknown column "{column[1]}". {hint}{suggestion(column[1], known)}'
     message = " ".join(error.split("\n\n")[0].splitlines()[:2])
     return f"DuckDB cannot run this expression. {message}"
 

@@ -56,6 +56,16 @@ def _distinct_folders(sources: dict[str, "Source"]) -> dict[str, "Source"]:
     return sources
 
 
+def _single_names(names: list[str]) -> list[str]:
+    if joined := [name for name in names if "," in name or "\n" in name]:
+        raise ValueError(f"{joined[0]!r} would be sought as one name. Write a list: [One, Two].")
+    return [name.strip() for name in names if name.strip()]
+
+
+def _sort_keys(value: object) -> object:
+    return ", ".join(map(str, value)) if isinstance(value, list) else value
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -80,7 +90,9 @@ class Source(Section):
     path: Annotated[Texts, Field(min_length=1)]
     budget: Annotated[int | Literal["all"], BeforeValidator(_budget)]
     where: Annotated[Text, AfterValidator(expressions.check_where)] | None = None
-    order_by: Annotated[Text, AfterValidator(expressions.check_order_by)] = "cot_chars_max"
+    order_by: Annotated[
+        Text, BeforeValidator(_sort_keys), AfterValidator(expressions.check_order_by)
+    ] = "cot_chars_max"
     columns: Columns | None = None
     preambles: Texts = []
 
@@ -94,7 +106,7 @@ class Source(Section):
 class Rules(Section):
     max_tokens: Annotated[int, BeforeValidator(lambda value: _token_amount(value))] = 32_767
     require_reasoning: bool = False
-    forbidden_names: Texts = []
+    forbidden_names: Annotated[Texts, AfterValidator(_single_names)] = []
     max_unreadable_share: Share = 0.05
 
 

@@ -58,7 +58,7 @@ class Workers:
         """Begin one task in the background. Calling what this returns waits for its result."""
         if not self._pool:
             return cache(lambda: function(task))
-        with _explaining_death():
+        with _explaining_death(), deaf_children():
             future: Future[Result] = self._pool.submit(function, task)
         return _explaining_death()(future.result)
 
@@ -84,6 +84,16 @@ def _explaining_death() -> Iterator[None]:
         ) from error
 
 
+@contextmanager
+def deaf_children() -> Iterator[None]:
+    """Processes started in this block never get Ctrl-C, not even while they import."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _follow_parent(parent: int) -> None:
     def exit_when_orphaned() -> None:
         while os.getppid() == parent:
@@ -91,5 +101,4 @@ def _follow_parent(parent: int) -> None:
         os._exit(1)
 
     skip_pandas()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_when_orphaned, daemon=True).start()

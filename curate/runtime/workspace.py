@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import duckdb
 import filelock
 import msgspec
 from duckdb import DuckDBPyConnection
@@ -114,12 +115,31 @@ class Workspace:
             )
         self.state()
         connection = connect(self.snapshot, read_only=True)
-        names = connection.execute("select distinct part from text_locations").fetchall()
-        paths = [self.candidates / name for (name,) in names]
-        if paths and all(path.exists() for path in paths):
+        if paths := self._text_parts(connection):
             parts = ", ".join(literal(literal_glob(path)) for path in paths)
             Database(connection).run("candidates", {"parts": f"[{parts}]"})
         return connection
+
+    def is_whole(self) -> bool:
+        """Whether the snapshot is there, with the text that it points to."""
+        if not self.snapshot.exists():
+            return False
+        with connect(self.snapshot, read_only=True) as connection:
+            return bool(self._text_parts(connection))
+
+    @contextmanager
+    def reading_cache(self) -> Iterator[None]:
+        try:
+            yield
+        except (duckdb.InvalidInputException, duckdb.IOException) as error:
+            raise CurateError(
+                f"A stored file cannot be read: {error}. Delete {self.cache}, and build again."
+            ) from error
+
+    def _text_parts(self, snapshot: DuckDBPyConnection) -> list[Path]:
+        names = snapshot.execute("select distinct part from text_locations").fetchall()
+        paths = [self.candidates / name for (name,) in names]
+        return paths if all(path.exists() for path in paths) else []
 
     def _save(self, state: State) -> None:
         with self.writing(self._state_file) as path:

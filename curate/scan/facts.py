@@ -71,8 +71,6 @@ def facts_of(locator: Locator, row: Document | BadRecord) -> Facts:
             if not has_content:
                 empty_user_at = empty_user_at or position
         elif role == "system":
-            if not has_content:
-                continue  # it will be left out, so it parts no two turns
             has_system_prompt = True
         previous = role
     return (

@@ -49,7 +49,9 @@ def load_facts(session: Session, plan: Plan, *, is_scanned: bool) -> None:
         paths = [session.workspace.scratch / "no-facts.parquet"]
         pq.write_table(_STORED_SCHEMA.empty_table(), paths[0])
     require_reasoning = plan.recipe.rules.require_reasoning
-    database.run("facts", paths=list(map(literal_glob, paths)), require_reasoning=require_reasoning)
+    globs = list(map(literal_glob, paths))
+    with session.workspace.reading_cache():
+        database.run("facts", paths=globs, require_reasoning=require_reasoning)
 
 
 def unreadable_error(session: Session, plan: Plan) -> CurateError | None:

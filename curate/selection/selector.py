@@ -51,7 +51,7 @@ def _rank(session: Session, source: PlannedSource) -> None:
     expressions = {"where": as_code(spec.where or "true"), "order_by": as_code(spec.order_by)}
     try:
         session.database.run("pool", expressions, source=source.name, where_text=spec.where)
-    except (duckdb.DataError, duckdb.InvalidInputException) as error:
+    except (duckdb.DataError, duckdb.ProgrammingError) as error:
         cause = str(error).partition("\n")[0]
         raise CurateError(
             f"sources.{source.name}: `where` or `order_by` failed on a row. {cause}. Correct the "

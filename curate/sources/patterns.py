@@ -1,6 +1,7 @@
 """From a source's `path` to the files that it names, on disk or on the Hub."""
 
 import glob
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +12,12 @@ from curate.runtime import hub
 from curate.sources.containers import DATA_SUFFIXES
 
 _HUB_PATH = re.compile(r"hf://datasets/([\w.-]+/[\w.-]+)(?:@(refs/\w+/\w+|[^/]+))?(?:/(.*))?")
-_FORMATS = "curate reads .jsonl, .jsonl.gz, .jsonl.zst and .parquet files."
+_OTHER_DATA = (".json", ".json.gz", ".csv", ".tsv", ".arrow", ".bz2", ".xz", ".zip")
+_FORMATS = (
+    "curate reads .jsonl, .jsonl.gz, .jsonl.zst and .parquet files. Rename one that holds JSON "
+    "lines, and convert others."
+)
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -72,8 +78,21 @@ class Finder:
                 f'"{pattern}" lies in the output folder, which a build replaces. Choose another '
                 "--out."
             )
+        named = (base / wanted).resolve()
+        exports = {folder for name in names for folder in _export_around(base / name)}
+        unnamed = [folder for folder in exports if not named.is_relative_to(folder)]
+        names = [name for name in names if (base / name).resolve().parent.parent not in unnamed]
         beside = () if found else _glob(str(wanted.parent / "*"), base)
         return _data_files(names, pattern, str(base), beside)
+
+
+def _export_around(path: Path) -> list[Path]:
+    """The folder of the earlier export that this file is a shard of, if it is one."""
+    folder = path.resolve().parent.parent
+    is_export = path.match("train-*-of-*.parquet") and all(
+        (folder / name).is_file() for name in ("manifest.json", "chat_template.jinja")
+    )
+    return [folder] if is_export else []
 
 
 def _glob(pattern: str, base: Path) -> list[str]:
@@ -93,6 +112,11 @@ def _in_repository(pattern: str, repository: hub.Repository) -> list[str]:
 
 def _data_files(names: list[str], pattern: str, where: str, others: Iterable[str]) -> list[str]:
     if files := sorted(name for name in names if name.lower().endswith(DATA_SUFFIXES)):
+        if skipped := [name for name in names if name.lower().endswith(_OTHER_DATA)]:
+            _log.warning(
+                f'"{pattern}" also matches files that are not read: {len(skipped):,}, such as '
+                f"{min(skipped)}. {_FORMATS}"
+            )
         return files
     if names:
         raise CurateError(f'"{min(names)}" is in no known format: {_FORMATS}')

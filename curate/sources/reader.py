@@ -43,7 +43,7 @@ class SourceFile:
     @contextmanager
     def opened(self, *, all_columns: bool = False) -> Iterator[Container]:
         """Whatever is read inside the block is known to come from the unchanged file."""
-        used = list(self.columns.values()) if self.columns else ["messages", "tools"]
+        used = list(self.columns.values()) if self.columns else openai_chat.COLUMNS
         self.check_unchanged()
         try:
             yield open_container(self.path, None if all_columns else used)
@@ -76,6 +76,8 @@ class SourceFile:
             return refusal
         except UnicodeEncodeError:
             return BadRecord("the text holds half of a surrogate pair, which is not Unicode")
+        except UnicodeDecodeError:
+            return BadRecord("a binary value is not UTF-8 text")
         except RecursionError:
             return BadRecord("the JSON is nested too deeply")
 

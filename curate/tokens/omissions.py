@@ -1,4 +1,4 @@
-"""Find what a template leaves out of a conversation: tool calls, and reasoning."""
+"""Find what a template leaves out of a conversation: tool calls, instructions and reasoning."""
 
 from functools import lru_cache
 
@@ -26,8 +26,8 @@ def lost_reasoning_chars(conversation: Conversation, text: str) -> int:
     return lost
 
 
-def check_calls_are_printed(renderer: Renderer, conversation: Conversation) -> None:
-    """Raise RenderError if the template drops a tool call.
+def check_nothing_is_dropped(renderer: Renderer, conversation: Conversation) -> None:
+    """Raise RenderError if the template drops a tool call, or a system message after the first.
 
     A call's name also occurs in definitions and prose, so the real text cannot tell. A stand-in
     of the same shape, in which every call has an argument of its own, can.
@@ -36,17 +36,23 @@ def check_calls_are_printed(renderer: Renderer, conversation: Conversation) -> N
         (m.role, bool(m.content), bool(m.reasoning_content), len(m.tool_calls or ()))
         for m in conversation.messages
     )
-    n_calls = sum(calls for *_, calls in shape)
-    if n_calls and (printed := _printed_calls(renderer, shape)) < n_calls:
-        raise RenderError(f"the template prints {printed} of {n_calls} tool calls")
+    is_at_risk = any(
+        calls or (at and role == "system") for at, (role, *_, calls) in enumerate(shape)
+    )
+    if is_at_risk and (problem := _dropped(renderer, shape)):
+        raise RenderError(problem)
 
 
 @lru_cache(maxsize=20_000)
-def _printed_calls(renderer: Renderer, shape: Shape) -> int:
+def _dropped(renderer: Renderer, shape: Shape) -> str | None:
     conversation = stand_in(shape)
     text = renderer.render(conversation).text
     calls = [call for message in conversation.messages for call in message.tool_calls or ()]
-    return sum(f"for_{call.id}" in text for call in calls)
+    if (printed := sum(f"for_{call.id}" in text for call in calls)) < len(calls):
+        return f"the template prints {printed} of {len(calls)} tool calls"
+    if any(m.role == "system" and m.content not in text for m in conversation.messages[1:]):
+        return "the template does not print a system message that comes after the first message"
+    return None
 
 
 def stand_in(shape: Shape) -> Conversation:

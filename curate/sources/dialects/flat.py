@@ -13,6 +13,6 @@ def read(record: Record, columns: Mapping[str, str]) -> Conversation:
         Message("user", text["prompt"]),
         Message("assistant", *split_reasoning(text["answer"], text.get("reasoning", ""))),
     ]
-    if text.get("system"):
+    if text.get("system", "").strip():
         messages.insert(0, Message("system", text["system"]))
     return Conversation(messages)

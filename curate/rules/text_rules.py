@@ -11,8 +11,8 @@ from duckdb import DuckDBPyConnection
 
 from curate.conversation import Conversation, Message, text_table
 from curate.errors import CurateError
-from curate.measure.router import router_pattern
 from curate.recipe.model import Recipe
+from curate.rules.router import router_pattern
 from curate.runtime.database import Database, connect
 
 

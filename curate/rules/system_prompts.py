@@ -26,7 +26,7 @@ class PromptPolicy:
 
     def apply(self, conversation: Conversation) -> tuple[Conversation, int]:
         """The conversation as it ships, and its `system_prompt_id`."""
-        messages = [m for m in conversation.messages if m.role != "system" or m.content.strip()]
+        messages = list(conversation.messages)
         if any(message.role == "system" for message in messages):
             messages, prompt_id = _with_one_opening_prompt(messages), OWN_PROMPT
         else:

@@ -1,8 +1,8 @@
 """Try a template on small conversations, to stop before a long build that it would spoil."""
 
 from curate.errors import CurateError
-from curate.measure.text_rules import TextRules
 from curate.recipe.model import Recipe
+from curate.rules.text_rules import TextRules
 from curate.tokens.omissions import Shape, lost_reasoning_chars, stand_in
 from curate.tokens.template import ChatTemplate, Renderer, RenderError
 

@@ -1,0 +1,27 @@
+"""What the selection came to for each source."""
+
+from curate.export.manifest import InputFile, SourceReport
+from curate.plan import Plan
+from curate.runtime.database import Database
+
+
+def source_reports(database: Database, plan: Plan) -> list[SourceReport]:
+    read = {(row["source"], row["source_file"]): row for row in database.rows("file_totals")}
+    reports = []
+    for source, totals in zip(plan.sources, database.rows("source_totals"), strict=True):
+        files = []
+        for file in source.files:
+            row = read.get((source.name, file.name), {"n_rows": 0, "rows_digest": None})
+            files.append(InputFile(file.name, file.n_bytes, row["n_rows"], row["rows_digest"]))
+        reports.append(
+            SourceReport(
+                name=totals.pop("source"),
+                n_tokens=totals.pop("selected_tokens"),
+                files=files,
+                revisions=source.revisions,
+                budget_tokens=source.budget_tokens,
+                **source.spec.model_dump(exclude={"path", "budget"}),
+                **totals,
+            )
+        )
+    return reports
