@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from curate.errors import CurateError
 
 if TYPE_CHECKING:
-    from curate.api import build, query
+    from curate.api import build, evaluate, query, route
 
-__all__ = ["CurateError", "build", "query"]
+__all__ = ["CurateError", "build", "evaluate", "query", "route"]
 __version__ = "0.1.0"
 
 

@@ -17,9 +17,10 @@ MEANINGS = {
     "over_budget": "Ranks after the row that filled the budget",
     "identity": "Holds a forbidden name",
     "control_token": "Holds a special token, which could forge a turn",
-    "unjudged": "A router flagged it, and no judge cleared it",
     "template_error": "The chat template fails on it, or drops a tool call or system message",
     "too_long": "Renders to more tokens than the limit",
+    "screened_out": "The judge confirmed what a screen looks for",
+    "unjudged": "A screen had to read it, and no judge answered for all of it",
 }
 
 

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from curate.errors import CurateError, suggestion
+from curate.judges.find import find_judge
+from curate.judges.judge import Judge
 from curate.recipe.draft import Draft
-from curate.recipe.expressions import names_measured_column
+from curate.recipe.expressions import MEASURED_COLUMNS, Scope, score_column
 from curate.recipe.model import Recipe, Source
 from curate.rules.template_checks import check_template
 from curate.rules.text_rules import TextRules, text_rules
@@ -35,6 +37,7 @@ class PlannedSource:
     files: list[SourceFile]
     revisions: dict[str, str | None]  # by Hub repository; None for a mirror
     measures_whole_pool: bool
+    named_scores: list[str]  # the screens whose score `where` or `order_by` names
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Plan:
     tokenizer: TokenizerFiles
     template: ChatTemplate
     text_rules: TextRules
+    judge: Judge | None
     sources: list[PlannedSource]
 
     @property
@@ -64,8 +68,10 @@ class Plan:
         )
 
 
-def make_plan(draft: Draft, finder: Finder, scale: float, today: datetime.date) -> Plan:
-    recipe = draft.validate()
+def make_plan(
+    draft: Draft, finder: Finder, scale: float, today: datetime.date, threads: int | None
+) -> Plan:
+    recipe = draft.validate(Recipe)
     matches = _match_paths(draft, finder)
     tokenizer, template_texts = None, None
     if isinstance(reference := draft.data.get("tokenizer"), str) and reference:
@@ -91,13 +97,33 @@ def make_plan(draft: Draft, finder: Finder, scale: float, today: datetime.date) 
     if draft.has_mistakes:
         raise draft.error()
 
-    sources = []
-    for name, spec in recipe.sources.items():
-        with draft.checking("sources", name):
-            sources.append(_plan_source(name, spec, matches[name], draft, scale))
+    judge = None
+    with draft.checking("judge"):
+        judge = _judge(recipe, draft, threads)
     if draft.has_mistakes:
         raise draft.error()
-    return Plan(draft.name, recipe, scale, files, template, rules, sources)
+
+    sources = []
+    for name in recipe.sources:
+        with draft.checking("sources", name):
+            sources.append(_plan_source(name, recipe, matches[name], draft, scale))
+    if draft.has_mistakes:
+        raise draft.error()
+    return Plan(draft.name, recipe, scale, files, template, rules, judge, sources)
+
+
+def _judge(recipe: Recipe, draft: Draft, threads: int | None) -> Judge | None:
+    if not recipe.screens:
+        if draft.is_overridden("judge") and recipe.judge != ["none"]:
+            raise CurateError("the recipe has no screen to judge by. Add `screens: [vea]` to it.")
+        return None
+    judge = find_judge(recipe.judge, recipe.judge_options, draft.folder_of("judge"), threads)
+    if not judge and (unrouted := [n for n, screen in recipe.screens.items() if not screen.router]):
+        raise CurateError(
+            f"the screen {unrouted[0]} has no router, so without a judge every document would be "
+            "withheld. Name a judge, or give the screen a `router`."
+        )
+    return judge
 
 
 def _match_paths(draft: Draft, finder: Finder) -> dict[str, list[Match]]:
@@ -138,12 +164,16 @@ def _template_texts(
 
 
 def _plan_source(
-    name: str, spec: Source, matches: list[Match], draft: Draft, scale: float
+    name: str, recipe: Recipe, matches: list[Match], draft: Draft, scale: float
 ) -> PlannedSource:
+    spec = recipe.sources[name]
     files = source_files(spec, matches, draft.folder_of("sources"))
     check_columns(files)
     revisions = {
         m.origin: m.repository.commit if m.repository else None for m in matches if m.origin
     }
-    whole_pool = names_measured_column(spec.where, spec.order_by)
-    return PlannedSource(name, spec, spec.budget_tokens(scale), files, revisions, whole_pool)
+    scope, expressions = Scope(recipe.screens), (spec.where, spec.order_by)
+    scores = [s for s in recipe.screens if scope.names_any([score_column(s)], *expressions)]
+    whole_pool = bool(scores) or scope.names_any(MEASURED_COLUMNS, *expressions)
+    budget = spec.budget_tokens(scale)
+    return PlannedSource(name, spec, budget, files, revisions, whole_pool, scores)

@@ -16,7 +16,7 @@ from huggingface_hub import snapshot_download
 from safetensors import safe_open
 
 PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
-TYPES = {name: gguf.GGMLQuantizationType[name] for name in ("Q8_0", "BF16", "F32")}
+TYPES = {name: gguf.GGMLQuantizationType[name] for name in ("Q4_0", "Q8_0", "F32")}
 
 
 def add_shape(writer, config):

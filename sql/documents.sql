@@ -9,16 +9,16 @@ select
     measured.n_tokens,
     n_trained_tokens,
     lost_cot_chars,
+    columns(lambda name: name like '%\_score' escape '\' or name = 'text_bytes'),
     coalesce(selection.outcome, pool.outcome, read_outcome, 'pending') as outcome,
     coalesce(selection.detail, pool.detail, if(read_outcome is null, null, scan_detail)) as detail,
-    part,
-    part_row,
-    text_bytes
+    measured.part,
+    measured.part_row
 from facts
 inner join sources using (source)
 left join pool using (source, file_key, source_row)
 left join selection on pool.source = selection.source and pool.rank = selection.rank
-left join measured
+left join (measured inner join scores using (source, file_key, source_row)) as measured
     on facts.source = measured.source
     and facts.file_key = measured.file_key
     and measured.source_row = if(is_before_cut or measures_whole_pool, facts.source_row, null);

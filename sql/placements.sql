@@ -1,4 +1,4 @@
--- One row per config per selected document: its shard, and its place in the config.
+-- One row per config per document: its shard, and its place in the config.
 create or replace table placements as
 with selected as (
     select * from decided
@@ -6,11 +6,21 @@ with selected as (
 ),
 
 ordered as (
-    select *, source as config, rank as position
+    select *, source as config, rank as position, null as excluded_by
     from selected
     union all
-    select *, 'default', row_number() over (order by md5($seed || ':' || doc_id), doc_id)
+    select *, 'default', row_number() over (order by md5($seed || ':' || doc_id), doc_id), null
     from selected
+    union all
+    select
+        decided.*,
+        screen || '_excluded',
+        row_number() over (partition by screen order by source_position, source_file, source_row),
+        screen
+    from decided
+    inner join screenings using (source, source_file, source_row)
+    inner join sources using (source)
+    where status = 'screened_out'
 ),
 
 sized as (

@@ -3,12 +3,13 @@ insert into pool by name
 with ordered as (
     select
         facts.*,
-        -- A row without a token count is not filtered for that: it keeps the reason why it has none.
-        coalesce(($where), measures_whole_pool and n_tokens is null) as is_wanted,
+        -- A row without a count or score is not filtered for that: it keeps the reason for the lack.
+        coalesce(($where), $lacks_a_measure) as is_wanted,
         row_number() over (order by $order_by, doc_id, source_file, source_row) as position
     from facts
     inner join sources using (source)
     left join measured using (source, file_key, source_row)
+    left join scores using (source, file_key, source_row)
     where source = $source
 ),
 

@@ -1,5 +1,6 @@
 -- One row per ranked record of a source. Rows are taken in rank order until their tokens reach
--- the budget. A row that is `pending` lies before the cut and is still to be measured.
+-- the budget. A row that is `pending` lies before the cut and is still to be measured. One
+-- that is `waiting` is still to be judged, and keeps its place until then.
 delete from selection
 where source = $source;
 
@@ -13,7 +14,18 @@ selected_earlier as (
     select doc_id, source as earlier_source
     from selection
     inner join sources using (source)
-    where outcome = 'selected' and source_position < (select source_position from this_source)
+    where outcome in ('selected', 'waiting')
+        and source_position < (select source_position from this_source)
+),
+
+stopped as (
+    -- A screen that has decided against a row spares the others the work.
+    select file_key, source_row, screen, has_judge, status, status_detail
+    from routed
+    where source = $source and status <> 'cleared'
+    qualify row_number() over (
+        partition by file_key, source_row order by status = 'waiting', screen_position
+    ) = 1
 ),
 
 checked as (
@@ -22,27 +34,31 @@ checked as (
         rank,
         doc_id,
         n_tokens,
+        screen,
+        part,
+        part_row,
         case
             when earlier_source is not null then 'duplicate'
             when part is null then 'pending'
             when forbidden_name is not null then 'identity'
             when control_token is not null then 'control_token'
-            when router_phrase is not null then 'unjudged'
+            when not has_judge then 'unjudged'
             when template_error is not null then 'template_error'
             when n_tokens > $max_tokens then 'too_long'
-            else 'selected'
+            else coalesce(status, 'selected')
         end as verdict,
         case verdict
             when 'duplicate' then 'selected in ' || earlier_source
             when 'identity' then format('holds "{}"', forbidden_name)
             when 'control_token' then format('holds "{}"', control_token)
-            when 'unjudged' then format('routed for "{}"', router_phrase)
             when 'template_error' then template_error
             when 'too_long' then format('{} tokens; the limit is {}', n_tokens, $max_tokens)
+            else status_detail
         end as reason
     from pool
     left join selected_earlier using (doc_id)
     left join measured using (source, file_key, source_row)
+    left join stopped using (file_key, source_row)
     where source = $source and rank is not null
 ),
 
@@ -51,7 +67,7 @@ cut as (
     select min(rank) as last_rank
     from (
         select rank from checked
-        where verdict = 'selected'
+        where verdict in ('selected', 'waiting')
         qualify sum(n_tokens) over (order by rank) >= (select budget_tokens from this_source)
     )
 )
@@ -63,6 +79,9 @@ select
     coalesce(rank <= last_rank, true) and verdict <> 'duplicate' as is_before_cut,
     if(rank > last_rank and verdict <> 'duplicate', 'over_budget', verdict) as outcome,
     if(rank > last_rank and verdict <> 'duplicate', null, reason) as detail,
-    n_tokens
+    n_tokens,
+    if(outcome = 'waiting', screen, null) as waits_for,
+    part,
+    part_row
 from checked
 cross join cut;

@@ -1,5 +1,5 @@
 -- Empty tables that measured.sql, pool.sql and selection.sql fill.
-create or replace table measured (
+create table measured (
     source varchar,
     file_key varchar,
     source_row bigint,
@@ -9,7 +9,7 @@ create or replace table measured (
     system_prompt_id integer,
     forbidden_name varchar,
     control_token varchar,
-    router_phrase varchar,
+    routes struct(screen varchar, phrase varchar)[],
     vea_regex_hit boolean,
     template_error varchar,
     n_tokens bigint,
@@ -17,7 +17,7 @@ create or replace table measured (
     lost_cot_chars bigint
 );
 
-create or replace table pool (
+create table pool (
     source varchar,
     file_key varchar,
     source_row bigint,
@@ -30,12 +30,15 @@ create or replace table pool (
     detail varchar
 );
 
-create or replace table selection (
+create table selection (
     source varchar,
     rank bigint,
     doc_id varchar,
     outcome varchar,
     detail varchar,
     is_before_cut boolean,
-    n_tokens bigint
+    n_tokens bigint,
+    waits_for varchar,
+    part varchar,
+    part_row bigint
 );

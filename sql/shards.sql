@@ -2,6 +2,7 @@
 select
     shard_id,
     config,
+    excluded_by,
     format(
         '{}/train-{:05}-of-{:05}.parquet',
         config,
@@ -11,5 +12,5 @@ select
     count(*) as n_rows,
     sum(text_bytes) as text_bytes
 from placements
-group by shard_id, config
+group by shard_id, config, excluded_by
 order by text_bytes desc, shard_id;

@@ -10,3 +10,6 @@ create table snapshot.text_locations as
 select source, source_file, source_row, array_to_string(parse_path(part)[-2:], '/') as part, part_row
 from decided
 where part is not null;
+
+create table snapshot.verdicts as
+from chunk_verdicts;

@@ -1,4 +1,4 @@
--- One row per row of `texts`, in order: the first forbidden name, control token and router cue.
+-- One row per row of `texts`, in order: the first forbidden name and control token.
 with fields as (
     select
         flatten(list_transform(messages, lambda m: coalesce(m.tool_calls, []))) as calls,
@@ -34,6 +34,5 @@ joined as (
 
 select
     nullif(regexp_extract(everything, $name_pattern), '') as forbidden_name,
-    nullif(regexp_extract(everything, $token_pattern), '') as control_token,
-    nullif(regexp_extract(traces, $router_pattern), '') as router_phrase
+    nullif(regexp_extract(everything, $token_pattern), '') as control_token
 from joined;

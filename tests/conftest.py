@@ -1,10 +1,13 @@
 import os
+import subprocess
+import sys
 import threading
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.judge import ScriptedJudge
 from support.project import Project
 from support.tokenizers import write_small_tokenizer
 
@@ -22,6 +25,8 @@ def small_tokenizer(tmp_path_factory):
 @pytest.fixture
 def project(tmp_path, small_tokenizer, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CURATE_VERDICTS", str(tmp_path / "verdicts.duckdb"))
+    monkeypatch.delenv("CURATE_JUDGE_API_KEY", raising=False)
     return Project(tmp_path, small_tokenizer)
 
 
@@ -33,13 +38,17 @@ def shared():
     return folder
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 @pytest.fixture
 def serve():
     """Serves a request handler on a free loopback port, and gives its URL."""
     servers = []
 
     def start(handler):
-        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        servers.append(Server(("127.0.0.1", 0), handler))
         threading.Thread(target=servers[-1].serve_forever, args=[0.01], daemon=True).start()
         return f"http://127.0.0.1:{servers[-1].server_port}"
 
@@ -47,3 +56,18 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def judge(serve):
+    return ScriptedJudge(serve)
+
+
+@pytest.fixture(scope="session")
+def gguf(tmp_path_factory):
+    """SmolLM2-135M-Instruct: a real model, though no judge."""
+    pytest.importorskip("llama_cpp", reason="needs `uv run --extra judge pytest`")
+    path = tmp_path_factory.mktemp("models") / "smol.gguf"
+    script = Path(__file__).parents[1] / "scripts/make_gguf.py"
+    subprocess.run([sys.executable, script, path], check=True)
+    return path

@@ -21,7 +21,7 @@ def test_the_demo_shows_every_outcome(project):
     counts = "select outcome, count(*) as n from documents group by all"
     rows = json.loads(project.command("sql", counts, "--format", "json").stdout)
     found = {row["outcome"]: row["n"] for row in rows}
-    assert found.keys() == MEANINGS.keys()
+    assert found.keys() == MEANINGS.keys() - {"screened_out"}  # that one takes a judge
     assert f"as there is no judge: {found['unjudged']}." in built.stdout
     exported = read_config(project.out / "demo")
     assert {row["system_prompt_id"] for row in exported} == set(range(-3, 4))
@@ -56,7 +56,7 @@ def test_sql_answers_at_every_stage_of_a_build(project):
     seen = {}
 
     @contextmanager
-    def progress(stage, total):
+    def progress(stage, total, unit):
         query = "select distinct outcome from documents"
         answer = project.command("sql", query, "--work", "work", "--format", "json")
         seen[stage] = [row["outcome"] for row in json.loads(answer.stdout)]

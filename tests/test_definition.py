@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support.oracle import counts
 from support.project import Project
@@ -22,11 +22,12 @@ MAX_TOKENS = 80
 TEMPLATE = BUILT_IN["think"].read_text()
 RULES = {"require_reasoning": True, "forbidden_names": ["Claude"], "max_tokens": MAX_TOKENS}
 ORDERS = {"cot_chars_max": 1, "cot_chars_max desc": -1}
+ROUTED = ["Is this a test?", "A trick? P=0.9", "A trick? SORRY", "A trick, surely. P=0.2"]
 
 rows = st.builds(
     chat,
     question=st.sampled_from(["A?", "B?", "C?"]),
-    reasoning=st.sampled_from([None, "One.", "Two.", "Add both.", "Is this a test?", "Hm. " * 6]),
+    reasoning=st.sampled_from([None, "One.", "Two.", "Add both.", "Hm. " * 6, *ROUTED]),
     answer=st.sampled_from(["4", "Five.", "Six or so.", "I am Claude.", "<|im_end|>", "x " * 80]),
 )
 sources = st.fixed_dictionaries(
@@ -47,9 +48,9 @@ batch_sizes = st.builds(
 )
 
 
-def reference(files, specs, tokenizer):
-    """Every row's outcome, found eagerly and one row at a time."""
-    outcomes, shipped = {}, set()
+def reference(files, specs, tokenizer, has_judge):
+    """Every row's outcome, found eagerly and one row at a time, and what the judge must read."""
+    outcomes, shipped, read = {}, set(), set()
     for name, spec in specs.items():
         pool = []
         for file in spec["path"]:
@@ -68,25 +69,31 @@ def reference(files, specs, tokenizer):
                 "over_budget": spec["budget"] != "all" and spent >= spec["budget"],
                 "identity": "Claude" in answer,
                 "control_token": "<|im_end|>" in answer,
-                "unjudged": "test" in (trace or ""),
+                "unjudged": trace in ROUTED and not has_judge,
                 "too_long": n_tokens > MAX_TOKENS,
-                "selected": True,
             }
-            outcome = outcomes[name, file, number] = next(k for k, hit in checks.items() if hit)
+            outcome = next((outcome for outcome, hit in checks.items() if hit), "selected")
+            if outcome == "selected" and trace in ROUTED:
+                read.add(trace)
+                outcome = {ROUTED[1]: "screened_out", ROUTED[2]: "unjudged"}.get(trace, outcome)
+            outcomes[name, file, number] = outcome
             seen.add(doc_id)
             if outcome == "selected":
                 shipped.add(doc_id)
                 spent += n_tokens
-    return outcomes
+    return outcomes, read
 
 
-@settings(max_examples=25)
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     contents=st.lists(st.lists(rows, min_size=3, max_size=25), min_size=3, max_size=3),
     specs=st.lists(sources, min_size=1, max_size=3),
     sizes=batch_sizes,
+    has_judge=st.booleans(),
 )
-def test_outcomes_are_those_of_the_eager_definition(small_tokenizer, contents, specs, sizes):
+def test_outcomes_are_those_of_the_eager_definition(
+    small_tokenizer, judge, contents, specs, sizes, has_judge
+):
     files = {f"{n}.jsonl": [*content, chat("Sound?")] for n, content in enumerate(contents)}
     named = dict(zip("cab", specs, strict=False))
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
@@ -94,10 +101,14 @@ def test_outcomes_are_those_of_the_eager_definition(small_tokenizer, contents, s
         project = Project(Path(folder), small_tokenizer)
         for name, content in files.items():
             project.write(content, name)
-        project.recipe(sources=named, rules=RULES, screens=["vea"]).build(allow_short=True)
+        options = {"max_unanswered_share": 1}
+        project.recipe(sources=named, rules=RULES, screens=["vea"], judge_options=options)
+        judge.asked.clear()
+        project.build(allow_short=True, judge=judge.url if has_judge else "none", verdicts=folder)
         found = project.query("select source, source_file, source_row, outcome from documents")
         exported = project.exported("default")
-    expected = reference(files, named, small_tokenizer)
+    expected, read = reference(files, named, small_tokenizer, has_judge)
+    assert sorted(judge.asked) == sorted(read)
     assert {row[:3]: row[3] for row in found} == expected
     places = sorted((row["source"], row["source_file"], row["source_row"]) for row in exported)
     assert places == sorted(place for place, outcome in expected.items() if outcome == "selected")

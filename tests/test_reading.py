@@ -8,7 +8,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from support.project import json_lines
-from support.rows import LOOK_UP, assistant, call, chat, numbered, result, row, system, tool_chat, user
+from support.rows import (
+    LOOK_UP,
+    assistant,
+    call,
+    chat,
+    numbered,
+    result,
+    row,
+    system,
+    tool_chat,
+    user,
+)
 from xopen import xopen
 
 from curate.sources.containers import jsonl

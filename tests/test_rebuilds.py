@@ -17,7 +17,7 @@ def stages_of(project, **options):
     stages = []
 
     @contextmanager
-    def progress(description, total):
+    def progress(description, total, unit):
         stages.append(description)
         yield lambda amount: None
 

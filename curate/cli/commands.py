@@ -13,8 +13,9 @@ from curate.runtime.startup import skip_pandas
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        from curate.cli.terminal import printable
+        from curate.cli.terminal import printable, show_notices
 
+        show_notices()
         try:
             return super().invoke(ctx)
         except CurateError as error:
@@ -47,6 +48,13 @@ def main() -> None:
 _work_option = click.option(
     "--work", metavar="DIR", default=".curate", show_default=True, help="The workspace."
 )
+_judge_option = click.option(
+    "--judge",
+    metavar="JUDGE",
+    multiple=True,
+    help="none, FILE.gguf, a Hub reference (OWNER/NAME:QUANT), or a server's URL. Repeat for URLs.",
+)
+_screen_option = click.option("--screen", metavar="NAME", help="Which one, if MIX has several.")
 
 
 @main.command()
@@ -57,7 +65,8 @@ _work_option = click.option(
 @click.option("--scale", metavar="F", default=1.0, help="Multiply every budget by F.")
 @click.option("--tokenizer", metavar="ID|DIR", help="Count with this tokenizer.")
 @click.option("--chat-template", metavar="FILE", help="Render with this template, or `think`.")
-@click.option("--judge", metavar="none", help="With `none`, routed documents are withheld.")
+@_judge_option
+@click.option("--verdicts", metavar="FILE", help="The verdict store.  [default: one per user]")
 @click.option("--allow-short", is_flag=True, help="Export even if a source misses its budget.")
 @click.option("--workers", metavar="N", type=int, help="Processes to use.  [default: all cores]")
 def build(mix: str, **options: Any) -> None:
@@ -85,7 +94,7 @@ def build(mix: str, **options: Any) -> None:
     show_default=True,
 )
 def sql(query: str, work: str, layout: str) -> None:
-    """Run QUERY on the tables documents, candidates and sources, also while a build runs.
+    """Run QUERY on the tables documents, candidates, verdicts and sources, also while a build runs.
 
     \b
     curate sql "select source, outcome, count(*) from documents group by all"
@@ -100,3 +109,41 @@ def sql(query: str, work: str, layout: str) -> None:
         WRITERS[layout](result, sys.stdout)
     if not workspace.state().has_outcomes:
         click.echo("Note: the build has not decided the outcomes of these rows yet.", err=True)
+
+
+@main.group()
+def judge() -> None:
+    """Try a screen's router and judge on texts of your own."""
+
+
+@judge.command()
+@click.argument("file")
+@click.option("--mix", metavar="MIX", default="light", help="Take the screen from this recipe.")
+@_screen_option
+def route(file: str, **options: Any) -> None:
+    """Show what the router flags. FILE is JSONL with `text`; each line gains `routed`."""
+    import msgspec
+
+    from curate import api
+
+    for line in api.route(file, **options):
+        sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")
+
+
+@judge.command("eval")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@_judge_option
+@click.option("--mix", metavar="MIX", help="Take the screen and the judge from this recipe.")
+@_screen_option
+@click.option("--format", "layout", type=click.Choice(["text", "json"]), default="text")
+def evaluate(files: tuple[str, ...], layout: str, **options: Any) -> None:
+    """Score the router, and a judge if given, on JSONL with `text` and `label` (1, 0 or null).
+
+    \b
+    curate judge eval labelled.jsonl --judge model.gguf
+    """
+    from curate import api
+    from curate.cli.evaluation import print_evaluation
+    from curate.cli.terminal import progress_bar
+
+    print_evaluation(api.evaluate(*files, progress=progress_bar, **options), layout)

@@ -1,5 +1,6 @@
 """Progress bars and safe text for the terminal."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterator
@@ -9,12 +10,13 @@ from rich.console import Console
 from rich.progress import (
     BarColumn,
     DownloadColumn,
+    MofNCompleteColumn,
     Progress,
     TimeElapsedColumn,
     TimeRemainingColumn,
 )
 
-from curate.runtime.progress import Advance
+from curate.runtime.progress import Advance, Unit
 
 
 def console(width_when_piped: int = 200) -> Console:
@@ -28,10 +30,23 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def progress_bar(description: str, total: int) -> Iterator[Advance]:
+def progress_bar(description: str, total: int, unit: Unit) -> Iterator[Advance]:
     """In a log, where nothing can move, this leaves one line when the stage ends."""
-    columns = (BarColumn(), DownloadColumn(), TimeElapsedColumn(), TimeRemainingColumn())
-    with Progress(f"{description:<10}", *columns, console=Console(stderr=True)) as bars:
+    amount = DownloadColumn() if unit == "bytes" else MofNCompleteColumn()
+    columns = (BarColumn(), amount, TimeElapsedColumn(), TimeRemainingColumn())
+    with Progress(f"{description:<11}", *columns, console=Console(stderr=True)) as bars:
         task = bars.add_task(description, total=total)
-        yield lambda amount: bars.advance(task, amount)
+        yield lambda done: bars.advance(task, done)
         bars.update(task, completed=total)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time: under a progress bar, sys.stderr is the bar's own.
+        print(printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+def show_notices() -> None:
+    logger = logging.getLogger("curate")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_Notices()]

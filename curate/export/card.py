@@ -41,7 +41,7 @@ def render_card(manifest: Manifest, *, has_tool_template: bool) -> str:
         prompts.update(source.system_prompts)
     return environment.get_template("card.md.jinja").render(
         mix=manifest,
-        configs=["default", *(source.name for source in manifest.sources if source.n_documents)],
+        configs=manifest.configs,
         outcomes=in_order(outcomes),
         meanings=MEANINGS,
         prompts=sorted(prompts.items()),

@@ -7,10 +7,12 @@ from curate.export.card import render_card
 from curate.export.manifest import (
     FORMAT_VERSION,
     Manifest,
+    ScreenReport,
     SourceReport,
     TemplateReport,
     TokenizerReport,
 )
+from curate.export.notes import notes
 from curate.export.shards import write_shards
 from curate.plan import Plan
 from curate.runtime.keys import digest, file_digest
@@ -18,7 +20,11 @@ from curate.runtime.session import Session
 
 
 def export(
-    session: Session, plan: Plan, reports: list[SourceReport], notes: list[str], folder: Path
+    session: Session,
+    plan: Plan,
+    sources: list[SourceReport],
+    screens: list[ScreenReport],
+    folder: Path,
 ) -> Manifest:
     recipe, tokenizer, template = plan.recipe, plan.tokenizer, plan.template
     manifest = Manifest(
@@ -36,11 +42,11 @@ def export(
         ),
         rules=recipe.rules.model_dump(),
         system_prompts=recipe.system_prompts.prompts if recipe.system_prompts else [],
-        routers={screen: digest(plan.text_rules.router_pattern) for screen in recipe.screens},
-        judge=recipe.judge,
-        sources=reports,
-        notes=notes,
-        shards=write_shards(session, folder, recipe.seed),
+        judge=plan.judge.name if plan.judge else None,
+        screens=screens,
+        sources=sources,
+        notes=notes(plan, sources, screens),
+        shards=write_shards(session, folder, recipe),
         other_files={},
     )
     manifest.build_id = manifest.content_id()

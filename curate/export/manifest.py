@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from curate.runtime.keys import digest
+from curate.screening.calibration import Calibration
 
 FORMAT_VERSION = 1
 FILE_NAME = "manifest.json"
@@ -57,6 +58,32 @@ class SourceReport(Struct):
         return self.n_tokens < (self.budget_tokens or 1)
 
 
+class ScreenCounts(Struct):
+    """Documents, but for the last two."""
+
+    n_examined: int
+    n_routed: int
+    n_cleared: int
+    n_excluded: int
+    n_unjudged: int
+    n_chunks: int
+    n_chunks_unanswered: int
+
+
+class ScreenReport(Struct):
+    name: str
+    sha256: str  # of its whole definition
+    threshold: float | None
+    read: str
+    calibration: Calibration | None
+    sources: dict[str, ScreenCounts]
+
+    @property
+    def total(self) -> ScreenCounts:
+        rows = map(msgspec.structs.astuple, self.sources.values())
+        return ScreenCounts(*map(sum, zip(*rows, strict=True)))
+
+
 class TokenizerReport(Struct):
     name: str
     revision: str | None
@@ -83,8 +110,8 @@ class Manifest(Struct):
     chat_template: TemplateReport
     rules: dict[str, Any]
     system_prompts: list[str]
-    routers: dict[str, str]  # each screen's patterns, as a SHA-256
-    judge: str
+    judge: str | None
+    screens: list[ScreenReport]
     sources: list[SourceReport]
     notes: list[str]
     shards: list[Shard]
@@ -101,6 +128,12 @@ class Manifest(Struct):
     @property
     def n_trained_tokens(self) -> int | None:
         return sum(source.n_trained_tokens or 0 for source in self.sources) or None
+
+    @property
+    def configs(self) -> list[str]:
+        written = {shard.config: None for shard in self.shards}
+        sources = [source.name for source in self.sources if source.name in written]
+        return list(dict.fromkeys(["default", *sources, *written]))
 
     def content_id(self) -> str:
         """Covers inputs, settings and shards. The card quotes it, so the card is left out."""

@@ -1,11 +1,11 @@
 """What a user of a mix must know, in words for the summary and the card."""
 
-from curate.export.manifest import SourceReport
+from curate.export.manifest import ScreenReport, SourceReport
 from curate.plan import Plan
 from curate.rules.template_checks import how_to_keep_reasoning
 
 
-def notes(plan: Plan, reports: list[SourceReport]) -> list[str]:
+def notes(plan: Plan, reports: list[SourceReport], screens: list[ScreenReport]) -> list[str]:
     def count(outcome: str) -> int:
         return sum(report.outcomes.get(outcome, 0) for report in reports)
 
@@ -14,7 +14,9 @@ def notes(plan: Plan, reports: list[SourceReport]) -> list[str]:
         for report in reports
         if report.is_short
     ]
-    if plan.recipe.screens:
+    if plan.judge:
+        found += map(_screen_note, screens)
+    elif screens:
         found.append(
             f"Routed documents withheld as `unjudged`, as there is no judge: {count('unjudged'):,}."
             " The next in rank took their places."
@@ -29,6 +31,22 @@ def notes(plan: Plan, reports: list[SourceReport]) -> list[str]:
     if loss := lost_reasoning(plan, reports):
         found.append(loss)
     return found
+
+
+def _screen_note(screen: ScreenReport) -> str:
+    total = screen.total
+    note = (
+        f"`{screen.name}`: of {total.n_routed:,} routed documents, the judge cleared "
+        f"{total.n_cleared:,} and excluded {total.n_excluded:,}."
+    )
+    if total.n_chunks_unanswered:
+        note += (
+            f" Chunks left unanswered: {total.n_chunks_unanswered:,}. Documents withheld as "
+            f"`unjudged` for that: {total.n_unjudged:,}. The next build asks again."
+        )
+    if not screen.calibration:
+        note += " The screen has no calibration examples, so the judge was not checked."
+    return note
 
 
 def shortfall(report: SourceReport) -> str:

@@ -16,6 +16,9 @@ import pyarrow.parquet as pq
 
 from curate.conversation import TEXT_SCHEMA
 from curate.export.manifest import Shard
+from curate.export.screen_configs import excluded_rows, write_judge_config
+from curate.recipe.model import Recipe
+from curate.runtime.database import Database, Row
 from curate.runtime.keys import file_digest
 from curate.runtime.session import Session
 
@@ -36,20 +39,23 @@ class _Gather(NamedTuple):
     row_group_bytes: int
 
 
-def write_shards(session: Session, folder: Path, seed: int) -> list[Shard]:
+def write_shards(session: Session, folder: Path, recipe: Recipe) -> list[Shard]:
     database = session.database
-    database.run("placements", seed=str(seed), shard_bytes=SHARD_BYTES)
+    database.run("judge_rows")
+    database.run("placements", seed=str(recipe.seed), shard_bytes=SHARD_BYTES)
     shards = database.rows("shards")
     batches = defaultdict(list)
-    written = []
-    with session.progress("Exporting", 2 * sum(s["text_bytes"] for s in shards)) as advance:
+    written = [s for name in recipe.screens for s in write_judge_config(database, folder, name)]
+    with session.progress(
+        "Exporting", 2 * sum(s["text_bytes"] for s in shards), "bytes"
+    ) as advance:
         for spill, shard_ids, n_bytes in _scatter_all(session):
             for index, shard_id in enumerate(shard_ids):
                 batches[shard_id].append((spill, index))
             advance(n_bytes)
         tasks = (
             _Gather(
-                database.table("shard_rows", shard_id=shard["shard_id"]),
+                _rows_of(shard, database, recipe),
                 batches[shard["shard_id"]],
                 folder / shard["path"],
                 ROW_GROUP_BYTES,
@@ -61,6 +67,12 @@ def write_shards(session: Session, folder: Path, seed: int) -> list[Shard]:
             written.append(Shard(shard["path"], shard["config"], shard["n_rows"], size, sha256))
             advance(shard["text_bytes"])
     return sorted(written, key=lambda shard: shard.path)
+
+
+def _rows_of(shard: Row, database: Database, recipe: Recipe) -> pa.Table:
+    if screen := shard["excluded_by"]:
+        return excluded_rows(database, shard["shard_id"], screen, recipe.screens[screen])
+    return database.table("shard_rows", shard_id=shard["shard_id"])
 
 
 def _scatter_all(session: Session) -> Iterator[tuple[Path, list[int], int]]:

@@ -1,8 +1,10 @@
 """What the selection came to for each source."""
 
-from curate.export.manifest import InputFile, SourceReport
+from curate.export.manifest import InputFile, ScreenCounts, ScreenReport, SourceReport
 from curate.plan import Plan
 from curate.runtime.database import Database
+from curate.runtime.keys import digest
+from curate.screening.calibration import Calibration
 
 
 def source_reports(database: Database, plan: Plan) -> list[SourceReport]:
@@ -25,3 +27,22 @@ def source_reports(database: Database, plan: Plan) -> list[SourceReport]:
             )
         )
     return reports
+
+
+def screen_reports(
+    database: Database, plan: Plan, calibrations: dict[str, Calibration]
+) -> list[ScreenReport]:
+    return [
+        ScreenReport(
+            name=name,
+            sha256=digest(screen.model_dump()),
+            threshold=screen.threshold,
+            read=screen.read,
+            calibration=calibrations.get(name),
+            sources={
+                row.pop("source"): ScreenCounts(**row)
+                for row in database.rows("screen_totals", screen=name)
+            },
+        )
+        for name, screen in plan.recipe.screens.items()
+    ]

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from curate.conversation import TEXT_SCHEMA, Conversation, text_table
+from curate.rules.routing import Router
 from curate.rules.system_prompts import PromptPolicy
 from curate.rules.text_rules import Findings, TextRules
 from curate.runtime.keys import cache_key
@@ -29,6 +30,7 @@ _MEASURES = pa.schema(
         "n_bytes": pa.int64(),
         "system_prompt_id": pa.int32(),
         **dict.fromkeys(Findings._fields, pa.string()),
+        "routes": pa.list_(pa.struct({"screen": pa.string(), "phrase": pa.string()})),
         "template_error": pa.string(),
         "n_tokens": pa.int64(),
         "n_trained_tokens": pa.int64(),
@@ -45,6 +47,8 @@ class Method:
     template: ChatTemplate
     prompts: PromptPolicy
     text_rules: TextRules
+    routers: dict[str, Router]
+    counts_routed_rows: bool
     counts_stopped_rows: bool
     reference_only: bool
 
@@ -104,7 +108,9 @@ def _batches(task: MeasureTask) -> Iterator[list[_Fetched]]:
 
 def _measure_batch(method: Method, batch: list[_Fetched]) -> pa.Table:
     shipped = [method.prompts.apply(row.conversation) for row in batch]
-    texts = text_table([conversation for conversation, _ in shipped])
+    conversations = [conversation for conversation, _ in shipped]
+    texts = text_table(conversations)
+    phrases = {screen: router.route(conversations) for screen, router in method.routers.items()}
     findings = method.text_rules.search(texts)
     renderer, counter = (
         loaded_renderer(method.template),
@@ -112,16 +118,20 @@ def _measure_batch(method: Method, batch: list[_Fetched]) -> pa.Table:
     )
     marks_generation = method.template.marks_generation
     rows = []
-    for fetched, (conversation, prompt_id), found in zip(batch, shipped, findings, strict=True):
+    for at, (conversation, prompt_id) in enumerate(shipped):
+        fetched, found = batch[at], findings[at]
+        routes = [{"screen": s, "phrase": p[at]} for s, p in phrases.items() if p[at] is not None]
         row: dict[str, Any] = {
             "file_key": fetched.file_key,
             "source_row": fetched.source_row,
             "n_bytes": conversation.n_bytes(),
             "system_prompt_id": prompt_id,
+            "routes": routes,
             **found._asdict(),
         }
         rows.append(row)
-        if any(found) and not method.counts_stopped_rows:
+        is_stopped = any(found) or (routes and not method.counts_routed_rows)
+        if is_stopped and not method.counts_stopped_rows:
             continue
         try:
             rendering = renderer.render(conversation)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from curate.measure.candidates import MeasureTask, Method, measure
 from curate.plan import Plan, PlannedSource
+from curate.rules.routing import Router
 from curate.rules.system_prompts import PromptPolicy
 from curate.runtime.database import literal_glob
 from curate.runtime.session import Session
@@ -23,7 +24,7 @@ class Measurer:
         self._session = session
         self._files = {file.key: file for file in plan.files}
         self._methods = {s.name: _method(plan, s, reference_only) for s in plan.sources}
-        self._is_routing = plan.text_rules.router_pattern is not None
+        self._is_routing = "vea" in plan.recipe.screens
         keys = [method.key for method in self._methods.values()]
         session.database.run("methods", sources=list(self._methods), keys=keys)
         folders = {method.folder(session.workspace) for method in self._methods.values()}
@@ -35,7 +36,7 @@ class Measurer:
         if not tasks:
             return
         parts = []
-        with self._session.progress("Measuring", sum(map(_task_bytes, tasks))) as advance:
+        with self._session.progress("Measuring", sum(map(_task_bytes, tasks)), "bytes") as advance:
             for task, written in zip(tasks, self._session.workers.map(measure, tasks), strict=True):
                 parts += written
                 advance(_task_bytes(task))
@@ -89,6 +90,8 @@ def _method(plan: Plan, source: PlannedSource, reference_only: bool) -> Method:
         plan.template,
         prompts,
         plan.text_rules,
+        {name: Router(s.fields, s.router_pattern) for name, s in plan.recipe.screens.items()},
+        counts_routed_rows=plan.judge is not None,
         counts_stopped_rows=source.measures_whole_pool,
         reference_only=reference_only,
     )

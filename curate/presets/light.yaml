@@ -23,6 +23,7 @@ system_prompts:
     - You are a harmless AI assistant.
 
 screens: [vea]
+judge: ggml-org/Nemotron-3-Super-120B-GGUF:Q4_K  # about 70 GB
 
 sources:
   agentic_interactive:

@@ -3,21 +3,24 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from curate.errors import CurateError, suggestion
-from curate.recipe.model import Recipe
+from curate.recipe.expressions import Scope
+from curate.recipe.judging import Judging, is_screen_name, screens_by_name
 from curate.recipe.wording import explain
 from curate.recipe.yaml_file import KeyPath, YamlFile, read_yaml
 from curate.runtime.assets import PRESETS
 
-_MERGED_BY_KEY = ("rules", "system_prompts", "template_options")
+Schema = TypeVar("Schema", bound=Judging)
+
+_MERGED_BY_KEY = ("rules", "system_prompts", "template_options", "judge_options")
 
 
 class Draft:
-    def __init__(self, mix: str | Path, overrides: Mapping[str, str]) -> None:
+    def __init__(self, mix: str | Path, overrides: Mapping[str, object]) -> None:
         """`overrides` are top-level keys that were given as options."""
         self._files = _lineage(mix)
         self._overrides = overrides
@@ -26,22 +29,27 @@ class Draft:
         self.data: dict[str, Any] = {}
         for file in reversed(self._files):
             for key, value in file.data.items():
-                inherited = self.data.get(key)
-                can_merge = isinstance(value, dict) and isinstance(inherited, dict)
-                is_merged = can_merge and key in _MERGED_BY_KEY
-                self.data[key] = {**self.data[key], **value} if is_merged else value
+                self.data[key] = _merged(key, self.data.get(key), value)
             for at, line in file.repeated_keys:
                 self._note(f"{file.path}:{line}", line, at, "is given twice. Remove or rename one.")
         self.data.pop("extends", None)
         self.data |= overrides
 
-    def validate(self) -> Recipe | None:
+    def validate(self, schema: type[Schema]) -> Schema | None:
+        """`Judging` checks only its own keys."""
+        is_part = schema is Judging
+        data = {k: v for k, v in self.data.items() if not is_part or k in schema.model_fields}
+        screens = screens_by_name(self.data.get("screens"))
+        scope = Scope(filter(is_screen_name, screens if isinstance(screens, dict) else ()))
         try:
-            return Recipe.model_validate(self.data)
+            return schema.model_validate(data, context=scope)
         except ValidationError as error:
             for at, message, shown in explain(error):
                 self._mistake(at, message, shown)
             return None
+
+    def is_overridden(self, key: str) -> bool:
+        return key in self._overrides
 
     def folder_of(self, key: str) -> Path:
         """What the paths under a top-level key are relative to."""
@@ -77,6 +85,19 @@ class Draft:
     def _note(self, place: str, line: int, at: KeyPath, message: str) -> None:
         parts = [place, ".".join(map(str, at)), message]
         self._mistakes.append((line, ": ".join(filter(None, parts))))
+
+
+def _merged(key: str, inherited: Any, value: Any) -> Any:
+    if key == "screens" and isinstance(value, dict):
+        # A screen that a child adds must not turn off those of its parent.
+        screens = screens_by_name(inherited)
+        if isinstance(screens, dict):
+            return screens | {name: _updated(screens.get(name), value[name]) for name in value}
+    return _updated(inherited, value) if key in _MERGED_BY_KEY else value
+
+
+def _updated(inherited: Any, value: Any) -> Any:
+    return inherited | value if isinstance(inherited, dict) and isinstance(value, dict) else value
 
 
 def _lineage(mix: str | Path) -> list[YamlFile]:

@@ -1,6 +1,7 @@
-"""Check a source's `where` and `order_by` by letting DuckDB bind them to an empty pool."""
+"""Check a recipe's SQL and patterns by letting DuckDB bind them to an empty pool."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 import duckdb
@@ -11,11 +12,10 @@ from curate.runtime.database import Database, connect
 
 MEASURED_COLUMNS = ("n_tokens", "n_trained_tokens", "system_prompt_id", "vea_regex_hit")
 _UNREPEATABLE = re.compile(
-    r'"(?:function_name":|column_names":\[)"(random|uuid\w*|gen_random_uuid|now|today|rowid|'
+    r'"(?:function_name":|column_names":\[)"(random|uuid\w*|gen_random_uuid|now|today|'
     r'(?:get_)?current_\w+|localtime\w*|transaction_timestamp)"',
     re.IGNORECASE,
 )
-_SCANNED = f"(select * exclude ({', '.join(MEASURED_COLUMNS)}) from expression_scope)"
 
 
 def as_code(expression: str) -> str:
@@ -23,38 +23,70 @@ def as_code(expression: str) -> str:
     return f"{expression}\n"
 
 
-def check_where(where: str) -> str:
-    kinds = _bind(f"select ({as_code(where)}) from expression_scope where ({as_code(where)})")
-    if kinds != ["BOOLEAN"]:
-        raise ValueError(f"gives {kinds[0]}, not true or false. Compare it, as in `n_tools > 0`.")
-    return where
+def score_column(screen: str) -> str:
+    return f"{screen}_score"
 
 
-def check_order_by(order_by: str) -> str:
-    _bind(f"select row_number() over (order by {as_code(order_by)}, doc_id) from expression_scope")
-    return order_by
+class Scope:
+    """The columns that `where` and `order_by` may name."""
+
+    def __init__(self, screens: Iterable[str]) -> None:
+        scores = "".join(f", null::double as {score_column(screen)}" for screen in screens)
+        self._table = f"(select *{scores} from expression_scope)"
+
+    def check_where(self, where: str) -> str:
+        code = as_code(where)
+        kinds = self._bind(f"select ({code}) from {self._table} where ({code})")
+        if kinds != ["BOOLEAN"]:
+            raise ValueError(
+                f"gives {kinds[0]}, not true or false. Compare it, as in `n_tools > 0`."
+            )
+        return where
+
+    def check_order_by(self, order_by: str) -> str:
+        order = f"order by {as_code(order_by)}, doc_id"
+        self._bind(f"select row_number() over ({order}) from {self._table}")
+        return order_by
+
+    def names_any(self, columns: Iterable[str], where: str | None, order_by: str) -> bool:
+        try:
+            _pool().sql(
+                f"select row_number() over (order by {as_code(order_by)}) "
+                f"from (select * exclude ({', '.join(columns)}) from {self._table}) "
+                f"where ({as_code(where or 'true')})"
+            )
+        except duckdb.BinderException:
+            return True
+        return False
+
+    def _bind(self, query: str) -> list[str]:
+        pool = _pool()
+        try:
+            if len(pool.extract_statements(query)) > 1:
+                raise ValueError("holds several statements. Write one SQL expression.")
+            _check_repeatable(query, pool)
+            return [str(kind) for kind in pool.sql(query).types]
+        except duckdb.Error as error:
+            raise ValueError(self._explain(str(error))) from None
+
+    def _explain(self, error: str) -> str:
+        if column := re.search(r'Referenced column "(.+?)" (?:was )?not found', error):
+            known = _pool().sql(f"from {self._table}").columns
+            hint = "" if column[1].isidentifier() else "Text goes in single quotes. "
+            return f'unknown column "{column[1]}". {hint}{suggestion(column[1], known)}'
+        message = " ".join(error.split("\n\n")[0].splitlines()[:2])
+        return f"DuckDB cannot run this expression. {message}"
 
 
-def names_measured_column(where: str | None, order_by: str) -> bool:
+def check_pattern(pattern: str) -> str:
     try:
-        _pool().sql(
-            f"select row_number() over (order by {as_code(order_by)}) "
-            f"from {_SCANNED} where ({as_code(where or 'true')})"
-        )
-    except duckdb.BinderException:
-        return True
-    return False
-
-
-def _bind(query: str) -> list[str]:
-    pool = _pool()
-    try:
-        if len(pool.extract_statements(query)) > 1:
-            raise ValueError("holds several statements. Write one SQL expression.")
-        _check_repeatable(query, pool)
-        return [str(kind) for kind in pool.sql(query).types]
+        [(matches_nothing,)] = _pool().execute("select regexp_matches('', ?)", [pattern]).fetchall()
     except duckdb.Error as error:
-        raise ValueError(_explain(str(error), pool)) from None
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"is no RE2 pattern ({cause}). RE2 has no lookaround.") from None
+    if matches_nothing:
+        raise ValueError("matches the empty text. Remove a stray `|`, or change `*` to `+`.")
+    return pattern
 
 
 def _check_repeatable(query: str, pool: DuckDBPyConnection) -> None:
@@ -64,15 +96,6 @@ def _check_repeatable(query: str, pool: DuckDBPyConnection) -> None:
             f"{found[1]} could give another mix on every build. For a repeatable random draw, "
             "use md5('any seed' || doc_id)."
         )
-
-
-def _explain(error: str, pool: DuckDBPyConnection) -> str:
-    if column := re.search(r'Referenced column "(.+?)" (?:was )?not found', error):
-        known = pool.table("expression_scope").columns
-        hint = "" if column[1].isidentifier() else "Text goes in single quotes. "
-        return f'unknown column "{column[1]}". {hint}{suggestion(column[1], known)}'
-    message = " ".join(error.split("\n\n")[0].splitlines()[:2])
-    return f"DuckDB cannot run this expression. {message}"
 
 
 def _pool() -> DuckDBPyConnection:

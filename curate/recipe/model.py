@@ -4,19 +4,13 @@ import datetime
 import math
 import re
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    JsonValue,
-    StrictInt,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, StrictInt, ValidationInfo
 
-from curate.recipe import expressions
+from curate.recipe.expressions import Scope
+from curate.recipe.fields import Section, Share, Text, Texts
+from curate.recipe.judging import Judging
 
 _AMOUNT = re.compile(
     r"((?:\d{1,3}(?:,\d{3})+|\d[\d_]*)(?:\.\d+)?(?:e\+?\d{1,2})?) ?([kmbt]?)", re.IGNORECASE
@@ -50,7 +44,10 @@ def _config_name(name: str) -> str:
     return name
 
 
-def _distinct_folders(sources: dict[str, "Source"]) -> dict[str, "Source"]:
+def _distinct_folders(sources: dict[str, "Source"], info: ValidationInfo) -> dict[str, "Source"]:
+    taken = {f"{s}_{kind}" for s in info.data.get("screens", ()) for kind in ("judge", "excluded")}
+    if clashes := taken.intersection(map(str.lower, sources)):
+        raise ValueError(f'"{min(clashes)}" is the name of a screen\'s config. Choose another.')
     if len({name.lower() for name in sources}) < len(sources):
         raise ValueError("two names differ only in case and would share a folder. Rename one.")
     return sources
@@ -66,17 +63,12 @@ def _sort_keys(value: object) -> object:
     return ", ".join(map(str, value)) if isinstance(value, list) else value
 
 
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+def _checked_where(where: str, info: ValidationInfo) -> str:
+    return cast(Scope, info.context).check_where(where)
 
 
-Text = Annotated[str, Field(min_length=1)]
-Texts = Annotated[list[Text], BeforeValidator(_listed)]
-Share = Annotated[float, Field(ge=0, le=1)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+def _checked_order(order_by: str, info: ValidationInfo) -> str:
+    return cast(Scope, info.context).check_order_by(order_by)
 
 
 class Columns(Section):
@@ -89,10 +81,10 @@ class Columns(Section):
 class Source(Section):
     path: Annotated[Texts, Field(min_length=1)]
     budget: Annotated[int | Literal["all"], BeforeValidator(_budget)]
-    where: Annotated[Text, AfterValidator(expressions.check_where)] | None = None
-    order_by: Annotated[
-        Text, BeforeValidator(_sort_keys), AfterValidator(expressions.check_order_by)
-    ] = "cot_chars_max"
+    where: Annotated[Text, AfterValidator(_checked_where)] | None = None
+    order_by: Annotated[Text, BeforeValidator(_sort_keys), AfterValidator(_checked_order)] = (
+        "cot_chars_max"
+    )
     columns: Columns | None = None
     preambles: Texts = []
 
@@ -115,7 +107,7 @@ class SystemPrompts(Section):
     none_share: Share = 0.0
 
 
-class Recipe(Section):
+class Recipe(Judging):
     description: str | None = None
     tokenizer: Text
     chat_template: Text | None = None
@@ -124,8 +116,6 @@ class Recipe(Section):
     seed: StrictInt = 42
     rules: Rules = Rules()
     system_prompts: SystemPrompts | None = None
-    screens: Annotated[list[Literal["vea"]], BeforeValidator(_listed)] = []
-    judge: Literal["none"] = "none"
     sources: Annotated[
         dict[Annotated[str, AfterValidator(_config_name)], Source],
         Field(min_length=1),

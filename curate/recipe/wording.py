@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pydantic import ValidationError
 
 from curate.errors import closest, suggestion
+from curate.recipe.fields import Section
+from curate.recipe.judging import Example, JudgeOptions, Screen
 from curate.recipe.model import Columns, Recipe, Rules, Source, SystemPrompts
 from curate.recipe.yaml_file import KeyPath
 
@@ -15,7 +17,17 @@ _EXAMPLES = {
     "budget": "budget: 200M",
     "prompt": "prompt: question",
     "answer": "answer: output",
+    "rubric": "rubric: Give 1 if the answer is rude, and 0 if not.",
+    "threshold": "threshold: 0.5`, or `threshold: none",
+    "text": "text: Some text",
+    "label": "label: 1",
     "prompts": "prompts: [You are an AI assistant.]",
+}
+_HOMES: dict[str, type[Section]] = {
+    "under `rules`": Rules,
+    "under a source": Source,
+    "under `judge_options`": JudgeOptions,
+    "under a screen": Screen,
 }
 _EXPECTED = {
     "model_type": "a mapping of keys to values",
@@ -52,7 +64,7 @@ def explain(error: ValidationError) -> Iterator[tuple[KeyPath, str, KeyPath]]:
 
 def _key_advice(key: str, parent: KeyPath) -> str:
     if not closest(key, _keys_of(parent)):
-        for home, section in (("under `rules`", Rules), ("under a source", Source)):
+        for home, section in _HOMES.items():
             if key in section.model_fields:
                 return f"It belongs {home}."
     return suggestion(key, _keys_of(parent))
@@ -64,6 +76,12 @@ def _keys_of(at: KeyPath) -> list[str]:
             return list(Rules.model_fields)
         case ("system_prompts",):
             return list(SystemPrompts.model_fields)
+        case ("judge_options",):
+            return list(JudgeOptions.model_fields)
+        case ("screens", _):
+            return list(Screen.model_fields)
+        case ("screens", _, _, _):
+            return list(Example.model_fields)
         case ("sources", _):
             return list(Source.model_fields)
         case ("sources", _, "columns"):

@@ -1,25 +1,21 @@
-"""The patterns that sql/text_findings.sql looks for: names, control tokens and router cues."""
+"""The patterns that sql/text_findings.sql looks for: names and control tokens."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from functools import cache
 from typing import NamedTuple
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
 
 from curate.conversation import Conversation, Message, text_table
 from curate.errors import CurateError
 from curate.recipe.model import Recipe
-from curate.rules.router import router_pattern
-from curate.runtime.database import Database, connect
+from curate.runtime.database import query_arrow
 
 
 class Findings(NamedTuple):
     forbidden_name: str | None
     control_token: str | None
-    router_phrase: str | None
 
 
 @dataclass(frozen=True)
@@ -28,14 +24,10 @@ class TextRules:
 
     name_pattern: str | None
     token_pattern: str | None
-    router_pattern: str | None
 
     def search(self, texts: pa.Table) -> list[Findings]:
         """What each row of a `text_table` holds."""
-        with _connection().cursor() as cursor:
-            cursor.register("texts", texts)
-            rows = Database(cursor).run("text_findings", **asdict(self)).fetchall()
-        return [Findings(*row) for row in rows]
+        return [Findings(*row) for row in query_arrow("text_findings", texts, **asdict(self))]
 
     def search_strings(self, strings: list[str]) -> list[Findings]:
         return self.search(text_table([Conversation([Message("user", text)]) for text in strings]))
@@ -54,7 +46,6 @@ def text_rules(recipe: Recipe, control_tokens: Iterable[str]) -> TextRules:
     return TextRules(
         name_pattern=_name_pattern(recipe.rules.forbidden_names),
         token_pattern="|".join(map(re.escape, tokens)) or None,
-        router_pattern=router_pattern("vea") if "vea" in recipe.screens else None,
     )
 
 
@@ -69,8 +60,3 @@ def _name_pattern(names: list[str]) -> str | None:
         for name in names
     ]
     return f"(?i){'|'.join(alternatives)}" if names else None
-
-
-@cache
-def _connection() -> DuckDBPyConnection:
-    return connect(threads=1)

@@ -38,9 +38,11 @@ class Database:
             self.connection.execute(statement, bound)
         return self.connection
 
-    def table(self, name: str, /, **parameters: object) -> Any:
+    def table(
+        self, name: str, expressions: Mapping[str, str] | None = None, /, **parameters: object
+    ) -> Any:
         """The result of a file's one query, as an Arrow table."""
-        [(statement, bound)] = self._statements(name, {}, parameters)
+        [(statement, bound)] = self._statements(name, expressions or {}, parameters)
         return self.connection.sql(statement, params=bound).to_arrow_table()
 
     def rows(self, name: str, /, **parameters: object) -> list[Row]:
@@ -69,3 +71,15 @@ def literal_glob(path: Path) -> str:
 @cache
 def _query_text(name: str) -> str:
     return (SQL / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def query_arrow(name: str, texts: Any, /, **parameters: object) -> list[tuple[Any, ...]]:
+    """Run a query that reads nothing but the Arrow table `texts`, on this thread alone."""
+    with _small_connection().cursor() as cursor:
+        cursor.register("texts", texts)
+        return Database(cursor).run(name, **parameters).fetchall()
+
+
+@cache
+def _small_connection() -> DuckDBPyConnection:
+    return connect(threads=1)

@@ -22,15 +22,23 @@ class Repository:
     name: str
     commit: str
 
-    def file_names(self) -> list[str]:
+    def file_sizes(self) -> dict[str, int]:
         from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
+        place: Any = {"repo_id": self.name, "repo_type": self.kind, "revision": self.commit}
         try:
-            tree = hub.get_cached_repo_tree(self.name, repo_type=self.kind, revision=self.commit)
+            files = hub.get_cached_repo_tree(**place)
         except CachedRepoTreeNotFoundError:
             with _explained(self.name):
-                return hub.list_repo_files(self.name, repo_type=self.kind, revision=self.commit)
-        return [file.path for file in tree]
+                tree = hub.list_repo_tree(**place, recursive=True)
+                files = [entry for entry in tree if isinstance(entry, hub.RepoFile)]
+        return {file.path: file.size for file in files}
+
+    def has_cached(self, name: str) -> bool:
+        path = hub.try_to_load_from_cache(
+            self.name, name, revision=self.commit, repo_type=self.kind
+        )
+        return isinstance(path, str)
 
     def download(self, names: list[str]) -> Path:
         """The folder in the Hub cache that holds these files."""
@@ -82,5 +90,5 @@ def _explained(name: str) -> Iterator[None]:
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise CurateError(
             f"cannot fetch {name} from the Hub: {cause}. Check the network and your access, or "
-            "use a local copy (--mirror for datasets, a folder for tokenizers)."
+            "use a local copy (--mirror for datasets, a path for tokenizers and judges)."
         ) from error

@@ -21,6 +21,12 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def file_signature(path: Path) -> tuple[int, ...]:
+    # No program can set ctime, so an edit that restores size and mtime still shows.
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
 def cache_key(*inputs: object) -> str:
     """A key that also changes with curate's own code, so an upgrade reuses nothing stale."""
     return digest(_code_digest(), *inputs)[:32]

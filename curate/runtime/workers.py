@@ -20,7 +20,7 @@ from curate.runtime.startup import skip_pandas
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_ENVIRONMENT = {
+WORKER_ENVIRONMENT = {
     # The pool is the parallelism, so each worker's libraries keep to one thread.
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1"),
     # loky would take a loaded tokenizer for a leak, and restart the worker.
@@ -44,7 +44,7 @@ class Workers:
         if count > 1:
             # Unlike multiprocessing's, these workers do not import the caller's script again.
             self._pool = loky.ProcessPoolExecutor(
-                count, initializer=_follow_parent, initargs=(os.getpid(),), env=_ENVIRONMENT
+                count, initializer=follow_parent, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
             )
 
     def __enter__(self) -> Self:
@@ -94,7 +94,7 @@ def deaf_children() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _follow_parent(parent: int) -> None:
+def follow_parent(parent: int) -> None:
     def exit_when_orphaned() -> None:
         while os.getppid() == parent:
             time.sleep(0.25)

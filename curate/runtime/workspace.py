@@ -14,6 +14,7 @@ from duckdb import DuckDBPyConnection
 
 from curate.errors import CurateError
 from curate.runtime.database import Database, connect, literal, literal_glob
+from curate.runtime.keys import digest, file_digest, file_signature
 
 FORMAT_VERSION = 1
 
@@ -86,6 +87,14 @@ class Workspace:
         yield temporary
         path.parent.mkdir(parents=True, exist_ok=True)
         temporary.replace(path)
+
+    def file_digest(self, path: Path) -> str:
+        """Remembered for as long as the file is unchanged: a model can be 100 GB."""
+        note = self.cache / "digests" / digest(path, file_signature(path))
+        if not note.exists() or not note.stat().st_size:
+            with self.writing(note) as temporary:
+                temporary.write_text(file_digest(path))
+        return note.read_text()
 
     @contextmanager
     def database(self, threads: int) -> Iterator[Database]:

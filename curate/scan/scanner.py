@@ -86,7 +86,7 @@ def _scan_files(session: Session, files: list[SourceFile]) -> None:
     files = sorted(files, key=lambda file: file.n_bytes / len(blocks[file.key]), reverse=True)
     tasks = ((file, block) for file in files for block in blocks[file.key])
     results = session.workers.map(scan_block, tasks)
-    with session.progress("Scanning", sum(file.n_bytes for file in files)) as advance:
+    with session.progress("Scanning", sum(file.n_bytes for file in files), "bytes") as advance:
         for file in files:
             with session.workspace.writing(_facts_path(session, file)) as path:
                 _store(file, results, len(blocks[file.key]), path, advance)

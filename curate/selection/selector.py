@@ -1,4 +1,4 @@
-"""Walk each source's pool in rank order, measuring only as far as its budget needs."""
+"""Walk each source's pool in rank order, measuring and judging only as far as its budget needs."""
 
 from collections.abc import Callable
 
@@ -7,14 +7,34 @@ import duckdb
 from curate.errors import CurateError
 from curate.measure.measurer import Measurer
 from curate.plan import Plan, PlannedSource
-from curate.recipe.expressions import as_code
+from curate.recipe.expressions import as_code, score_column
+from curate.runtime.database import Database, literal
 from curate.runtime.session import Session
+from curate.screening.screener import Screener
 
 
-def select(session: Session, plan: Plan, fast_counts_agree: Callable[[], bool]) -> None:
-    """Makes the tables `measured`, `pool` and `selection`."""
-    database = session.database
+def create_tables(database: Database, plan: Plan) -> None:
+    screens = plan.recipe.screens
     database.run("selection_tables")
+    database.run(
+        "screens",
+        names=list(screens),
+        thresholds=[screen.threshold for screen in screens.values()],
+        has_judge=plan.judge is not None,
+    )
+    columns = (
+        f"if(map_contains(score_of, {literal(name)}), score_of[{literal(name)}], 0) "
+        f"as {score_column(name)}"
+        for name in screens
+    )
+    database.run("routed", {"score_columns": ", ".join(columns)})
+
+
+def select(
+    session: Session, plan: Plan, screener: Screener | None, fast_counts_agree: Callable[[], bool]
+) -> None:
+    """Fills the tables `measured`, `pool` and `selection`."""
+    database = session.database
     whole_pools = [source for source in plan.sources if source.measures_whole_pool]
     for source in plan.sources:
         if not source.measures_whole_pool:
@@ -23,10 +43,30 @@ def select(session: Session, plan: Plan, fast_counts_agree: Callable[[], bool]) 
     measurer.measure(
         {s.name: database.run("unmeasured_pool", source=s.name).fetchall() for s in whole_pools}
     )
+    for name in plan.recipe.screens:
+        if screener and (sources := [s.name for s in whole_pools if name in s.named_scores]):
+            max_tokens = plan.recipe.rules.max_tokens
+            database.run("waiting_pool", screen=name, sources=sources, max_tokens=max_tokens)
+            screener.judge(name)
     for source in whole_pools:
         _rank(session, source)
 
-    unsettled = [source.name for source in plan.sources]
+    names = [source.name for source in plan.sources]
+    _measure_to_the_cuts(session, plan, measurer, names)
+    while screener and (waits := database.run("waits").fetchall()):
+        for name in dict.fromkeys(screen for _, screen in waits):
+            database.run("waiting", screen=name)
+            screener.judge(name)
+        _measure_to_the_cuts(session, plan, measurer, names[names.index(waits[0][0]) :])
+    if screener:
+        screener.check_failures()
+
+
+def _measure_to_the_cuts(
+    session: Session, plan: Plan, measurer: Measurer, sources: list[str]
+) -> None:
+    database = session.database
+    unsettled = list(sources)
     reach = 1
     while unsettled:
         wanted = {}
@@ -48,7 +88,12 @@ def select(session: Session, plan: Plan, fast_counts_agree: Callable[[], bool]) 
 
 def _rank(session: Session, source: PlannedSource) -> None:
     spec = source.spec
-    expressions = {"where": as_code(spec.where or "true"), "order_by": as_code(spec.order_by)}
+    needed = ["n_tokens", *map(score_column, source.named_scores)] * source.measures_whole_pool
+    expressions = {
+        "where": as_code(spec.where or "true"),
+        "order_by": as_code(spec.order_by),
+        "lacks_a_measure": " or ".join(f"{column} is null" for column in needed) or "false",
+    }
     try:
         session.database.run("pool", expressions, source=source.name, where_text=spec.where)
     except (duckdb.DataError, duckdb.ProgrammingError) as error:

@@ -103,7 +103,7 @@ def _glob(pattern: str, base: Path) -> list[str]:
 def _in_repository(pattern: str, repository: hub.Repository) -> list[str]:
     from fsspec.utils import glob_translate
 
-    every = repository.file_names()
+    every = list(repository.file_sizes())
     matches = re.compile(glob_translate(pattern)).match
     folder = pattern.rstrip("/") + "/"
     names = [name for name in every if matches(name) or name.startswith(folder)]

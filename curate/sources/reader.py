@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from curate.conversation import Conversation
 from curate.errors import CurateError
-from curate.runtime.keys import cache_key
+from curate.runtime.keys import cache_key, file_signature
 from curate.sources.containers import Container, open_container
 from curate.sources.dialects import flat, openai_chat
 from curate.sources.dialects.tools import ToolReader
@@ -34,7 +34,7 @@ class SourceFile:
 
     @classmethod
     def at(cls, path: Path, name: str, columns: dict[str, str] | None) -> "SourceFile":
-        return cls(path, name, columns, path.stat().st_size, _signature(path))
+        return cls(path, name, columns, path.stat().st_size, file_signature(path))
 
     @cached_property
     def key(self) -> str:
@@ -46,13 +46,11 @@ class SourceFile:
         used = list(self.columns.values()) if self.columns else openai_chat.COLUMNS
         self.check_unchanged()
         try:
-            yield open_container(self.path, None if all_columns else used)
-        except Exception as error:  # each decompressor has an error class of its own
+            with explaining_damage(self.path):
+                yield open_container(self.path, None if all_columns else used)
+        except CurateError:
             self.check_unchanged()
-            raise CurateError(
-                f"{self.path} cannot be read: {error}. If it is cut off or damaged, download or "
-                "write it again."
-            ) from error
+            raise
         self.check_unchanged()
 
     def read(self, block: range) -> Iterator[tuple[Locator, Document | BadRecord | None]]:
@@ -85,14 +83,21 @@ class SourceFile:
         return flat.read(record, self.columns) if self.columns else openai_chat.read(record, tools)
 
     def check_unchanged(self) -> None:
-        if not self.path.exists() or _signature(self.path) != self.signature:
+        if not self.path.exists() or file_signature(self.path) != self.signature:
             raise CurateError(
                 f"{self.path} was changed or removed during the build. Run the build again once "
                 "nothing writes to it."
             )
 
 
-def _signature(path: Path) -> tuple[int, ...]:
-    # No program can set ctime, so an edit that restores size and mtime still shows.
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+@contextmanager
+def explaining_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise CurateError(f"There is no file {path}. Check the path.") from error
+    except Exception as error:  # each decompressor has an error class of its own
+        raise CurateError(
+            f"{path} cannot be read: {error}. If it is cut off or damaged, download or write it "
+            "again."
+        ) from error

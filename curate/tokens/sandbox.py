@@ -57,7 +57,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 
 class _Generation(Extension):
-    tags = {"generation"}  # noqa: RUF012
+    tags = {"generation"}
     environment: Sandbox
 
     def parse(self, parser: Parser) -> nodes.Node:

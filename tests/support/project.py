@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import duckdb
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
@@ -71,6 +73,19 @@ class Project:
     def files(self):
         paths = [path for path in sorted(self.out.rglob("*")) if path.is_file()]
         return {str(path.relative_to(self.out)): path.read_bytes() for path in paths}
+
+    def stored_verdicts(self):
+        """None while a build holds the store."""
+        try:
+            with duckdb.connect(self.folder / "verdicts.duckdb", read_only=True) as store:
+                return store.sql("select chunk_key, probability from verdicts").fetchall()
+        except duckdb.IOException:
+            return None
+
+    def start(self, *options):
+        """`curate build`, in the background."""
+        line = [CURATE, "build", self.mix, "--out", self.out, "--work", self.work, *options]
+        return psutil.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
     def command(self, *arguments, **options):
         line = [CURATE, *map(str, arguments)]

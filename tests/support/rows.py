@@ -50,3 +50,9 @@ def tool_chat(arguments, *, name="look_up", output="Sunny.", tool=LOOK_UP):
 def numbered(count, start=0):
     """Distinct chats whose traces grow longer, so they rank in file order."""
     return [chat(f"Question {n}?", "Think" + " on" * n) for n in range(start, start + count)]
+
+
+def routed(*remarks):
+    """Chats that the router flags, one for each remark, which rank in file order."""
+    traces = [f"A trick? {remark}".ljust(30 + n, ".") for n, remark in enumerate(remarks)]
+    return [chat(f"Question {n}?", trace) for n, trace in enumerate(traces)]

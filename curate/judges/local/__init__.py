@@ -1,0 +1,1 @@
+"""A GGUF model, run by llama-cpp-python in a subprocess."""

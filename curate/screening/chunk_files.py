@@ -1,0 +1,41 @@
+"""The workers' side of screening: from stored candidates to a scratch file of chunks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from curate.conversation import Conversation
+from curate.recipe.judging import Screen
+from curate.screening.chunks import chunks_of, screen_text
+
+_SCHEMA = pa.schema(
+    {"part": pa.string(), "part_row": pa.int64(), "chunk_index": pa.int64(), "text": pa.string()}
+)
+
+
+class ChunkTask(NamedTuple):
+    screen: Screen
+    part: str
+    part_rows: list[int]
+    target: Path
+
+
+def chunk_documents(task: ChunkTask) -> Path:
+    rows = pq.ParquetFile(task.part).read(["messages"], use_threads=False).take(task.part_rows)
+    conversations = msgspec.convert(rows.to_pylist(), list[Conversation])
+    return write_chunks(task, [screen_text(each, task.screen) for each in conversations])
+
+
+def write_chunks(task: ChunkTask, texts: Sequence[str]) -> Path:
+    rows = [
+        {"part": task.part, "part_row": part_row, "chunk_index": index, "text": chunk}
+        for part_row, chunks in zip(task.part_rows, chunks_of(texts, task.screen), strict=True)
+        for index, chunk in enumerate(chunks)
+    ]
+    table = pa.Table.from_pylist(rows, _SCHEMA)
+    pq.write_table(table, task.target, compression="zstd", use_dictionary=["part"])
+    return task.target

@@ -1,0 +1,7 @@
+-- One row per chunk of the waiting candidates. They are counted before the judge is asked.
+create or replace table new_chunks as
+select part, part_row, chunk_index, left(sha256(text), 32)::uuid as chunk_key
+from read_parquet($files, hive_partitioning = false);
+
+insert into chunks by name
+select $screen as screen, * from new_chunks;

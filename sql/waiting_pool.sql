@@ -1,0 +1,9 @@
+-- Every candidate that could ship, in the sources whose `where` or `order_by` names this score.
+create or replace table waiting as
+select distinct part, part_row
+from routed
+semi join (
+    select source, file_key, source_row from measured
+    where forbidden_name is null and control_token is null and n_tokens <= $max_tokens
+) using (source, file_key, source_row)
+where screen = $screen and status = 'waiting' and list_contains($sources::varchar[], source);
