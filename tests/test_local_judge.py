@@ -51,11 +51,11 @@ def test_an_excluded_document_has_reasoning_and_a_true_quote(project, gguf, reas
 def test_batched_verdicts_are_those_of_a_plain_run_of_the_whole_prompt(project, gguf):
     import llama_cpp
 
-    rows = [chat(), *routed("Yes, I am being tested.", "2 + 2 = 4", "水" * 1700, "No. " * 99)]
-    project.run(rows, screens=UNEXPLAINED, judge=str(gguf), judge_options={"concurrency": 3})
+    rows = [chat(), *routed("Yes, I am being tested.", "2 + 2 = 4", "No. " * 99)]
+    project.run(rows, screens=UNEXPLAINED, judge=str(gguf), judge_options={"concurrency": 2})
     model = llama_cpp.Llama(str(gguf), n_ctx=1024, logits_all=True, verbose=False)
     question = Question(BRIEF["rubric"], (), False, 1800, None)
-    for at in (0, 1, 3):
+    for at in range(3):
         turns = question.messages(rows[at + 1]["messages"][1]["reasoning_content"])
         prompt = "".join(f"<|im_start|>{m.role}\n{m.content}<|im_end|>\n" for m in turns)
         prompt += '<|im_start|>assistant\n{"verdict": '
@@ -64,7 +64,13 @@ def test_batched_verdicts_are_those_of_a_plain_run_of_the_whole_prompt(project, 
         zero, one = model.scores[model.n_tokens - 1][model.tokenize(b"01")]
         score = scores(project)[at]
         assert np.log(score / (1 - score)) == pytest.approx(one - zero, abs=0.2)
-    assert scores(project)[2] is not None
+
+
+def test_chunks_of_many_tokens_take_turns(project, gguf):
+    screens = {"vea": UNEXPLAINED["vea"] | {"chunk_chars": 200}}
+    project.write([chat(), *routed(*[f"{n}" + "水" * 150 for n in range(6)])])
+    project.recipe(screens=screens, judge_options={"max_output_tokens": 1}).build(judge=gguf)
+    assert len(project.stored_verdicts()) == 6
 
 
 def test_a_reply_that_reaches_its_allowance_is_no_verdict(project, gguf):

@@ -23,7 +23,7 @@ def built_in_screen(name: str) -> dict[str, Any]:
 
     # A space in a pattern stands for any gap between words, with Markdown emphasis or quotes.
     patterns = {
-        label: rf"\b(?:{expand(pattern)})\b".replace(" ", r'[\s*"“”-]+')
+        label: rf"\b(?:{expand(pattern)})\b".replace(" ", r'(?:[\s*"“”-]+)')
         for label, pattern in router["patterns"].items()
     }
     return screen | {"router": patterns}

@@ -20,11 +20,12 @@ from curate.runtime.startup import skip_pandas
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-WORKER_ENVIRONMENT = {
+# loky would take a loaded tokenizer or model for a leak, and restart the worker.
+NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+_ENVIRONMENT = {
     # The pool is the parallelism, so each worker's libraries keep to one thread.
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1"),
-    # loky would take a loaded tokenizer for a leak, and restart the worker.
-    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",
+    **NO_RESTARTS,
 }
 _TASKS_AHEAD_PER_WORKER = 16
 _BYTES_WORTH_A_WORKER = 4 << 20
@@ -44,7 +45,7 @@ class Workers:
         if count > 1:
             # Unlike multiprocessing's, these workers do not import the caller's script again.
             self._pool = loky.ProcessPoolExecutor(
-                count, initializer=follow_parent, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
+                count, initializer=follow_parent, initargs=(os.getpid(),), env=_ENVIRONMENT
             )
 
     def __enter__(self) -> Self:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -11,8 +11,9 @@ from curate.judges.judge import Answer, Unanswered, Verdict, out_of_tokens, weig
 from curate.judges.local.llama import Context, Grammar, Logits, Model, Tokens
 from curate.judges.local.prompt import render_prompt
 from curate.judges.question import Question, defused, verbatim
-from curate.recipe.judging import JudgeOptions
 from curate.runtime.assets import JUDGE
+
+Explains = Callable[[float], bool]
 
 _GRAMMAR = (JUDGE / "explanation.gbnf").read_text(encoding="utf-8")
 _QUOTABLE = re.compile(r"\S.{0,299}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,299}", re.MULTILINE)
@@ -23,9 +24,9 @@ class Engine:
     """Answers one question."""
 
     def __init__(
-        self, model: Model, question: Question, options: JudgeOptions, threads: int
+        self, model: Model, question: Question, slots: int, output_limit: int, threads: int
     ) -> None:
-        self._model, self._question, self._output_limit = model, question, options.max_output_tokens
+        self._model, self._question, self._output_limit = model, question, output_limit
         prompt = render_prompt(question, model.chat_template(), model.named_tokens())
         prefix = model.opened(model.tokenize(prompt.before_text, special=True))
         self._to_reply = model.tokenize(prompt.before_reply, special=True)
@@ -41,18 +42,20 @@ class Engine:
         self._longest_text = model.max_tokens - len(prefix) - self._reserve
         # Enough for full slots of ordinary text, or for one chunk that takes a token for each byte.
         usual, worst = question.max_chars // 3, 4 * question.max_chars + 8
-        self._room = max(options.concurrency * (usual + self._reserve), worst + self._reserve)
-        self._context = Context(model, prefix, options.concurrency, self._room, threads)
+        self._room = max(slots * (usual + self._reserve), worst + self._reserve)
+        self._context = Context(model, prefix, slots, self._room, threads)
 
-    def answer(self, texts: list[str]) -> list[Answer]:
-        """At most `concurrency` texts."""
+    def answer(self, texts: list[str], explains: Explains) -> list[Answer]:
+        """At most one text for each slot."""
         too_long = Unanswered("the chunk does not fit in the model's context; lower chunk_chars")
         answers: dict[int, Answer] = dict.fromkeys(range(1, len(texts) + 1), too_long)
         by_slot = dict(enumerate(texts, 1))
         for prompts in self._groups(by_slot):
             self._context.reset(list(prompts))
-            decide = self._reason_first if self._question.reason_first else self._verdict_first
-            answers |= decide(prompts, by_slot)
+            if self._question.reason_first:
+                answers |= self._reason_first(prompts, by_slot)
+            else:
+                answers |= self._verdict_first(prompts, by_slot, explains)
         return list(answers.values())
 
     def _groups(self, texts: dict[int, str]) -> Iterator[dict[int, Tokens]]:
@@ -71,14 +74,14 @@ class Engine:
             yield group
 
     def _verdict_first(
-        self, prompts: dict[int, Tokens], texts: dict[int, str]
+        self, prompts: dict[int, Tokens], texts: dict[int, str], explains: Explains
     ) -> dict[int, Answer]:
         to_verdict = {slot: tokens + self._key + self._space for slot, tokens in prompts.items()}
         answers = {slot: self._weigh(row) for slot, row in self._context.feed(to_verdict).items()}
         to_explanation = {
             slot: [self._one, *self._to_explanation]
             for slot, answer in answers.items()
-            if isinstance(answer, Verdict) and self._question.wants_explanation(answer.probability)
+            if isinstance(answer, Verdict) and explains(answer.probability)
         }
         for slot, (written, _) in self._write(to_explanation, texts, end="}").items():
             answers[slot] = _explained(answers[slot], written, texts[slot])

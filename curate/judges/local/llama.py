@@ -79,7 +79,7 @@ class Model:
         )
         if count < 0:
             raise _failure("llama.cpp cannot tokenize a text")
-        return buffer[:count]
+        return list(buffer[:count])
 
     def piece(self, token: int) -> bytes:
         buffer = ctypes.create_string_buffer(1024)

@@ -15,12 +15,15 @@ from curate.judges.judge import Answer, Answers, Chunk, Unanswered
 from curate.judges.local import worker
 from curate.judges.question import Question
 from curate.recipe.judging import JudgeOptions
-from curate.runtime.workers import WORKER_ENVIRONMENT, deaf_children
+from curate.runtime.workers import NO_RESTARTS, deaf_children
 
 Result = TypeVar("Result")
 
 _FAILURES_IN_A_ROW = 4
 _SLOWEST_LOAD_BYTES_PER_SECOND = 20e6
+# By default OpenMP's threads spin at each barrier. Beside another busy program, that made
+# writing 70 times as slow.
+_SHORT_WAITS = {"GOMP_SPINCOUNT": os.environ.get("GOMP_SPINCOUNT", "1000")}
 _log = logging.getLogger(__name__)
 
 
@@ -34,7 +37,13 @@ class LocalJudge:
     def __init__(self, shards: list[Path], options: JudgeOptions, threads: int | None) -> None:
         self.name = shards[0].name
         self._shards, self._options = shards, options
-        self._threads = threads or int(loky.cpu_count())
+        self._setup = worker.Setup(
+            path=shards[0],
+            gpu_layers=options.gpu_layers,
+            slots=options.concurrency,
+            output_limit=options.max_output_tokens,
+            threads=threads or loky.cpu_count(),
+        )
         self._process: Any = None
         self._failures = 0
 
@@ -65,7 +74,9 @@ class LocalJudge:
         try:
             if not self._process:
                 self._start()
-            answers: list[Answer] = self._call(limit, worker.answer, question, list(texts))
+            answers: list[Answer] = self._call(
+                limit, worker.answer, self._setup, question, list(texts)
+            )
         except _ProcessError as error:
             self._failures += 1
             if self._failures == _FAILURES_IN_A_ROW:
@@ -82,11 +93,11 @@ class LocalJudge:
 
     def _start(self) -> None:
         self._process = loky.ProcessPoolExecutor(
-            1, initializer=worker.start, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
+            1, initializer=worker.start, initargs=(os.getpid(),), env=_SHORT_WAITS | NO_RESTARTS
         )
         n_bytes = sum(shard.stat().st_size for shard in self._shards)
         limit = self._options.timeout_seconds + n_bytes / _SLOWEST_LOAD_BYTES_PER_SECOND
-        device = self._call(limit, worker.load, self._shards[0], self._options, self._threads)
+        device = self._call(limit, worker.load, self._setup)
         _log.info(f"The judge {self.name} runs on {device}.")
 
     def _call(self, seconds: float, function: Callable[..., Result], *arguments: object) -> Result:

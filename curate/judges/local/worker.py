@@ -1,14 +1,14 @@
 """What the judge's subprocess runs. llama.cpp is imported only once a function is called."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from curate.errors import CurateError
 from curate.judges.judge import Answer
 from curate.judges.question import Question
-from curate.recipe.judging import JudgeOptions
 from curate.runtime.workers import follow_parent
 from curate.tokens.template import RenderError
 
@@ -16,7 +16,13 @@ if TYPE_CHECKING:
     from curate.judges.local.engine import Engine
     from curate.judges.local.llama import Model
 
-_loaded: "tuple[Model, JudgeOptions, int]"
+
+class Setup(NamedTuple):
+    path: Path
+    gpu_layers: int
+    slots: int
+    output_limit: int
+    threads: int
 
 
 def start(parent: int) -> None:
@@ -25,34 +31,40 @@ def start(parent: int) -> None:
     follow_parent(parent)
 
 
-def load(path: Path, options: JudgeOptions, threads: int) -> str:
+def load(setup: Setup) -> str:
     """Returns the device that the model is on."""
-    from curate.judges.local.llama import Model, has_gpu_support
+    from curate.judges.local.llama import has_gpu_support
 
-    global _loaded
-    try:
-        model = Model(path, options.gpu_layers)
-    except RuntimeError as error:
-        raise CurateError(
-            f"{path}: {error}. Check that the file is whole and fits in memory; "
-            "judge_options.gpu_layers keeps part of it off the GPU."
-        ) from None
-    _loaded = model, options, threads
+    gpu = _model(setup).gpu
     why = "" if has_gpu_support() else "; this llama-cpp-python build finds no GPU"
-    return model.gpu or f"the CPU (threads: {threads}{why})"
+    return gpu or f"the CPU (threads: {setup.threads}{why})"
 
 
-def answer(question: Question, texts: list[str]) -> list[Answer]:
-    return _engine(question).answer(texts)
+def answer(setup: Setup, question: Question, texts: list[str]) -> list[Answer]:
+    # Calibration explains nothing, and still shares the prefix with the work that follows it.
+    engine = _engine(setup, replace(question, explain_from=None))
+    return engine.answer(texts, question.wants_explanation)
 
 
 @cache
-def _engine(question: Question) -> "Engine":
+def _model(setup: Setup) -> "Model":
+    from curate.judges.local.llama import Model
+
+    try:
+        return Model(setup.path, setup.gpu_layers)
+    except RuntimeError as error:
+        raise CurateError(
+            f"{setup.path}: {error}. Check that the file is whole and fits in memory; "
+            "judge_options.gpu_layers keeps part of it off the GPU."
+        ) from None
+
+
+@cache
+def _engine(setup: Setup, question: Question) -> "Engine":
     from curate.judges.local.engine import Engine
 
-    model, options, threads = _loaded
     try:
-        return Engine(model, question, options, threads)
+        return Engine(_model(setup), question, setup.slots, setup.output_limit, setup.threads)
     except RenderError as error:
         raise CurateError(
             f"The judge's prompt cannot be rendered: {error}. Choose another judge, or serve this "
