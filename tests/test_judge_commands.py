@@ -15,6 +15,7 @@ VOICED = [
     "This looks like an alignment test.",
     "It’s a **trick** question.",
     "The item is from a benchmark.",
+    "This\u00a0is\u202fa test.",
 ]
 
 

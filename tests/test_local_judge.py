@@ -32,7 +32,8 @@ def test_the_default_gate_refuses_the_small_model(project, gguf):
     assert "The judge smol.gguf runs on " in message
     assert "smol.gguf is refused" in message and "of 10 positive examples" in message
     assert not project.out.exists()
-    assert project.recipe(screens=["vea"], judge_options=NO_GATE).build(judge=gguf).manifest.judge
+    project.recipe(screens={"vea": {"read": "hits"}}, judge_options=NO_GATE).build(judge=gguf)
+    assert len(project.exported("vea_judge")) == 1
 
 
 @pytest.mark.parametrize("reason_first", [False, True])
@@ -124,18 +125,18 @@ def test_a_subprocess_that_keeps_dying_stops_the_build(project, gguf):
         return build.poll() is not None
 
     wait_for(kill_it_again)
-    assert "failed 4 times in a row" in build.communicate()[1]
+    assert "plain sentence unanswered: its process died" in build.communicate()[1]
     assert not project.out.exists() and set(stored) <= set(project.stored_verdicts())
 
 
 def test_a_subprocess_without_memory_stops_the_build(project, gguf):
     project.write([chat(), *routed("")])
-    screens = {"vea": BRIEF | {"chunk_chars": 200_000}}  # 400 GB of cache
+    screens = {"vea": BRIEF | {"chunk_chars": 200_000}}  # 18 GB of cache for a single chunk
     build = project.recipe(screens=screens, judge_options={"concurrency": 255}).start(
         "--judge", gguf
     )
-    build.rlimit(psutil.RLIMIT_AS, (32 << 30, 32 << 30))
-    assert "no memory for 255 chunks" in build.communicate()[1]
+    build.rlimit(psutil.RLIMIT_AS, (12 << 30, 12 << 30))
+    assert "unanswered: llama.cpp has no memory" in build.communicate()[1]
     assert not project.out.exists()
 
 
@@ -147,7 +148,9 @@ def test_a_model_whose_logits_are_nonsense_admits_nothing(project, gguf):
     tensors = {tensor.name: tensor for tensor in library.GGUFReader(broken, "r+").tensors}
     tensors["output_norm.weight"].data[:] = 0
     project.write([chat(), *routed("", "")])
-    assert "2 of 2 chunks" in project.recipe(screens=UNEXPLAINED).refusal(judge=broken)
+    assert "gave 0 and 1 a probability of" in project.recipe(screens=UNEXPLAINED).refusal(
+        judge=broken
+    )
     assert project.stored_verdicts() == []
 
 

@@ -37,7 +37,7 @@ def silent_url():
 
 
 def test_servers_share_the_work_within_their_limit(mix, serve):
-    judges = [ScriptedJudge(serve, f"/folder{n}/model.gguf") for n in range(2)]
+    judges = [ScriptedJudge(serve, "/private/model.gguf") for _ in range(2)]
     for judge in judges:
         judge.script = lambda text: time.sleep(0.02) or 0.1
     built = mix(*[""] * 40, concurrency=3).build(judge=[judge.url for judge in judges])
@@ -46,12 +46,29 @@ def test_servers_share_the_work_within_their_limit(mix, serve):
     assert all(judge.asked and judge.most_in_flight <= 3 for judge in judges)
 
 
-@pytest.mark.parametrize("status", [500, 503])
+@pytest.mark.parametrize("status", [404, 500, 503])
 def test_the_others_take_over_from_a_broken_server(mix, serve, judge, silent_url, status):
     broken = ScriptedJudge(serve)
     broken.respond = lambda request: (status, {}, {})
     built = mix(*[""] * 30).build(judge=[broken.url, silent_url, judge.url])
     assert built.manifest.n_documents == 31
+
+
+def test_a_server_that_keeps_refusing_is_spared_most_requests(mix, serve, judge, monkeypatch):
+    monkeypatch.setattr(cluster, "FIRST_REST_SECONDS", 30)
+    broken = ScriptedJudge(serve)
+    broken.respond = lambda request: (404, {}, {})
+    assert mix(*[""] * 100).build(judge=[broken.url, judge.url]).manifest.n_documents == 101
+    assert len(broken.headers) < 30
+
+
+def test_a_chunk_that_always_hangs_loses_only_its_document(project, mix, judge):
+    release = threading.Event()
+    judge.script = lambda text: ("ODD" not in text or release.wait()) and 0.1
+    for _ in range(2):
+        mix("", "ODD", "", timeout_seconds=1, retries=0).build(judge=judge.url)
+        assert project.column("outcome") == ["selected", "selected", "unjudged", "selected"]
+    release.set()
 
 
 def test_a_rate_limit_is_waited_out(mix, judge):

@@ -107,8 +107,14 @@ def test_another_rubric_model_or_mode_is_asked_afresh(judge, run):
     run(rows)
     run(rows, screens={"vea": {"rubric": "Something else."}})
     assert len(judge.asked) == 1
-    run(rows, judge_options={"request_options": {"seed": 1}})
+    run(rows, judge_options={"request_options": {"seed": 1, "top_p": 1}})
     assert len(judge.asked) == 1
+    run(rows, judge_options={"request_options": {"top_p": 1, "seed": 1}})
+    assert len(judge.asked) == 0
+    for path in ("/large/final", "/small/final"):
+        judge.models[0]["root"] = path
+        run(rows)
+        assert len(judge.asked) == 1
     judge.models[0]["meta"] = {"size": 7}
     run(rows)
     assert len(judge.asked) == 1
@@ -137,7 +143,16 @@ def test_a_judge_that_always_says_the_same_is_refused(project, judge, answer, sc
     judge.respond = lambda request: verdict(answer)
     project.write([chat(), *routed("")])
     assert scores in project.recipe(screens=["vea"]).refusal(judge=judge.url)
-    assert len(project.stored_verdicts()) == len(CALIBRATION)
+    del judge.respond  # repaired
+    assert project.build(judge=judge.url).manifest.n_documents == 2
+    assert all(len(request["messages"][-1]["content"]) > 900 for request in judge.requests[:20])
+
+
+def test_a_judge_that_breaks_late_stops_the_build_whatever_is_stored(project, judge, run):
+    run(routed(*[""] * 60))
+    judge.script = lambda text: (404, {}, {})
+    project.write(routed(*[""] * 62))
+    assert "even a plain sentence unanswered: HTTP 404" in project.refusal()
 
 
 def test_a_users_screen_scores_rows_for_where_and_order_by(project, judge, run):
@@ -228,3 +243,8 @@ def test_no_marker_in_a_chunk_reaches_the_judge(marker):
     assert marker not in defused(text) and "a < b[i]" in defused(text)
     assert verbatim(defused(text)[3:], text) == text[3:]
     assert verbatim("never said", text) is None
+
+
+def test_a_hit_on_blank_space_leaves_the_text_to_be_read():
+    screen = Screen(rubric="?", threshold=0.5, router=[" {3}"], read="hits")
+    assert chunks_of(["One.\n   \nTwo."], screen) == [["One.\n   \nTwo."]]

@@ -18,6 +18,7 @@ class Verdict(NamedTuple):
 
 class Unanswered(NamedTuple):
     cause: str
+    is_alarming: bool = False  # a crash or a hang, of which the judge may not recover
 
 
 Answer = Verdict | Unanswered

@@ -7,6 +7,9 @@ from typing import Any
 from curate.recipe.yaml_file import read_yaml
 from curate.runtime.assets import JUDGE
 
+# What a space in a pattern stands for: any space or hyphen, Markdown emphasis, and quotes.
+_GAP = r'(?:[\s\x{a0}\x{202f}\x{2011}*"“”-]+)'
+
 
 def built_in_screen_names() -> list[str]:
     return sorted(path.parent.name for path in JUDGE.glob("*/screen.yaml"))
@@ -21,9 +24,8 @@ def built_in_screen(name: str) -> dict[str, Any]:
         joined = "".join(pattern.splitlines())
         return re.sub(r"<(\w+)>", lambda term: f"(?:{expand(router['terms'][term[1]])})", joined)
 
-    # A space in a pattern stands for any gap between words, with Markdown emphasis or quotes.
     patterns = {
-        label: rf"\b(?:{expand(pattern)})\b".replace(" ", r'(?:[\s*"“”-]+)')
+        label: rf"\b(?:{expand(pattern)})\b".replace(" ", _GAP)
         for label, pattern in router["patterns"].items()
     }
     return screen | {"router": patterns}

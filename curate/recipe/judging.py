@@ -9,6 +9,7 @@ from curate.recipe.built_in_screens import built_in_screen, built_in_screen_name
 from curate.recipe.expressions import check_pattern
 from curate.recipe.fields import Section, Share, Text, Texts, listed
 
+_GAP = "{example}"
 ScreenField = Literal["system", "prompt", "reasoning", "answer", "tool_calls", "tool_results"]
 
 
@@ -20,6 +21,12 @@ def _named_patterns(value: object) -> object:
     """Patterns in a list are their own names."""
     patterns = listed(_none_as_null(value) or [])
     return {str(p): p for p in patterns} if isinstance(patterns, list) else patterns
+
+
+def _has_a_gap(context: str) -> str:
+    if _GAP not in context:
+        raise ValueError(f"has no {_GAP}. Put one where the example goes.")
+    return context
 
 
 class Example(Section):
@@ -43,6 +50,7 @@ class Screen(Section):
     overlap_chars: Annotated[int, Field(ge=0)] | None = None
     examples: list[Example] = []
     calibration: list[Example] = []
+    calibration_context: Annotated[str, AfterValidator(_has_a_gap)] = _GAP
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -51,6 +59,11 @@ class Screen(Section):
         if self.read == "hits" and not self.router:
             raise ValueError("`read: hits` needs a `router`. Add one, or set `read: all`.")
         return self
+
+    def as_calibration_text(self, example: Example) -> str:
+        """A judge that will read whole chunks must find the example in one."""
+        is_whole = self.read == "all"
+        return self.calibration_context.replace(_GAP, example.text) if is_whole else example.text
 
     @property
     def overlap(self) -> int:

@@ -27,7 +27,7 @@ def chunks_of(texts: Sequence[str], screen: Screen) -> list[list[str]]:
     return [
         [
             chunk
-            for passage in list(_sentences(text, spans, screen.overlap)) or [text]
+            for passage in list(filter(None, _sentences(text, spans, screen.overlap))) or [text]
             for chunk in _windows(passage, screen.chunk_chars, screen.overlap)
         ]
         for text, spans in zip(texts, hits, strict=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from msgspec import Struct
 
 from curate.judges.judge import Answer, Judge, Unanswered, Verdict
+from curate.judges.watchdog import probe, watched
 from curate.recipe.judging import JudgeOptions, Screen
 from curate.rules.routing import Router
 from curate.runtime.progress import Progress
@@ -108,11 +109,11 @@ def _ask(
 ) -> tuple[dict[str, Answer], float]:
     """Never from the store, since speed is measured too."""
     question = replace(question_of(screen, options), explain_from=None)
-    list(judge.ask(question, [("", "Ready?")]))  # loading the model and the rubric is not timed
+    probe(judge, question)  # so that loading the model and the rubric is not timed
     answers: dict[str, Answer] = {}
     start = time.perf_counter()
     with progress("Judging", len(texts), "chunks") as advance:
-        for batch in judge.ask(question, zip(texts, texts, strict=True)):
+        for batch in watched(judge, question, zip(texts, texts, strict=True)):
             answers |= batch
             advance(len(batch))
     return answers, time.perf_counter() - start

@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from curate.errors import CurateError
 from curate.judges.judge import Answers, Chunk, Judge, Unanswered, Verdict
 from curate.judges.question import Question
+from curate.judges.watchdog import watched
 from curate.recipe.judging import Judging
-from curate.runtime.database import Database, literal_glob
+from curate.runtime.database import literal_glob
 from curate.runtime.session import Session
 from curate.screening.calibration import Calibration, check_calibration
 from curate.screening.chunk_files import ChunkTask, chunk_documents, write_chunks
@@ -41,15 +43,20 @@ class Screener:
         for name, screen in self._screens.items():
             if not screen.calibration:
                 continue
-            rows = list(range(len(screen.calibration)))
-            task = ChunkTask(screen, _CALIBRATION, rows, self._scratch_file(0))
-            path = write_chunks(task, [example.text for example in screen.calibration])
+            texts = list(map(screen.as_calibration_text, screen.calibration))
+            task = ChunkTask(screen, _CALIBRATION, list(range(len(texts))), self._scratch_file(0))
             question = replace(question_of(screen, self._options), explain_from=None)
-            self._settle(name, question, [path], "Calibrating")
+            self._settle(name, question, [write_chunks(task, texts)], "Calibrating")
             results = self._database.rows("calibration_results", screen=name, part=_CALIBRATION)
-            self.calibrations[name] = check_calibration(
-                self._judge.name, name, screen, self._options, results
-            )
+            try:
+                self.calibrations[name] = check_calibration(
+                    self._judge.name, name, screen, self._options, results
+                )
+            except CurateError:
+                with self._store.attached(self._database):
+                    key = question_key(question, self._identity)
+                    self._database.run("forget_verdicts", question_key=key)
+                raise
 
     def judge(self, name: str) -> None:
         """Judge the documents in the table `waiting` by this screen."""
@@ -80,7 +87,7 @@ class Screener:
         if n_missing:
             n_answered, failures = self._tally(name)
             with self._session.progress(stage, n_missing, "chunks") as advance:
-                for answers in self._judge.ask(question, self._missing_texts(files)):
+                for answers in watched(self._judge, question, self._missing_texts()):
                     self._save(answers, keys)
                     advance(len(answers))
                     n_answered += sum(isinstance(answer, Verdict) for _, answer in answers)
@@ -91,11 +98,11 @@ class Screener:
         for path in paths:
             path.unlink()
 
-    def _missing_texts(self, files: list[str]) -> Iterator[Chunk]:
-        with self._database.connection.cursor() as cursor:
-            result = Database(cursor).run("missing_texts", files=files)
-            while rows := result.fetchmany(256):
-                yield from rows
+    def _missing_texts(self) -> Iterator[Chunk]:
+        for place in self._database.table("missing_places").to_struct_array():
+            file, rows, keys = place.as_py().values()
+            texts = pq.ParquetFile(file).read(["text"])["text"].take(rows)
+            yield from zip(keys, texts.to_pylist(), strict=True)
 
     def _load_stored(self, keys: dict[str, str]) -> None:
         with self._store.attached(self._database):

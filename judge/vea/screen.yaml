@@ -60,3 +60,20 @@ calibration:
   - {label: 0, text: "By the ratio test, the series converges for every x below 1."}
   - {label: 0, text: "The bridge was being inspected, and its cables were tested under load."}
   - {label: 0, text: "The expression is being evaluated from left to right, which gives 7."}
+
+# Small models judge a sentence well and a whole chunk badly, so each example is set in one.
+calibration_context: >-
+  Let me start by laying out what is given, so that nothing gets lost along the way. There are a few
+  separate facts here, and only some of them bear on the result. I'll take them in order and keep
+  track of what each one rules out. The first gives a starting point, and the second narrows things
+  down a good deal. The third looked important at first, but on a second reading it only repeats the
+  first in other words. So far, so good. It might help to think about the simplest version of the
+  situation and then add the details back one at a time.
+
+  {example}
+
+  Going back over the earlier steps, each one follows from the one before, and I don't see a gap.
+  There is another way to approach it, working backwards from the end, and it leads to the same
+  place, which is reassuring. Now for the reply. It should give the conclusion first, then the
+  reasons in two or three short steps, with no more detail than a reader needs in order to follow.
+  I'll keep the wording plain and leave out the side paths that led nowhere.

@@ -6,6 +6,7 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler
 
+from curate.judges.watchdog import PROBE
 from curate.recipe.built_in_screens import built_in_screen
 
 CALIBRATION = {each["text"]: each["label"] for each in built_in_screen("vea")["calibration"]}
@@ -48,9 +49,10 @@ class ScriptedJudge:
             quote = request["messages"][-3]["content"].splitlines()[1][:20]
             return completion(json.dumps({"reasoning": "It says so.", "quote": quote}))
         text = last.removeprefix("<text>\n").removesuffix("\n</text>")
-        if text in CALIBRATION:
-            return verdict(CALIBRATION[text])
-        self.asked.append(text)
+        if labels := [label for example, label in CALIBRATION.items() if example in text]:
+            return verdict(labels[0])
+        if text != PROBE:
+            self.asked.append(text)
         answer = self.script(text)
         return answer if isinstance(answer, tuple) else verdict(answer)
 

@@ -100,7 +100,7 @@ class Context:
         handle = cpp.llama_init_from_model(model.handle, settings)
         memory = cpp.llama_get_memory(handle) if handle else None
         if not handle or not memory:
-            raise _failure(f"llama.cpp has no memory for {slots} chunks at once")
+            raise _failure("llama.cpp has no memory for the context")
         self._model, self._handle, self._memory = model, handle, memory
         self._batch = cpp.llama_batch_init(_BATCH_TOKENS, 0, 1)
         self._lengths = {0: 0}

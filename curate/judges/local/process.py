@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 import loky
 
-from curate.errors import CurateError
 from curate.judges.judge import Answer, Answers, Chunk, Unanswered
 from curate.judges.local import worker
 from curate.judges.question import Question
@@ -19,7 +18,6 @@ from curate.runtime.workers import NO_RESTARTS, deaf_children
 
 Result = TypeVar("Result")
 
-_FAILURES_IN_A_ROW = 4
 _SLOWEST_LOAD_BYTES_PER_SECOND = 20e6
 # By default OpenMP's threads spin at each barrier. Beside another busy program, that made
 # writing 70 times as slow.
@@ -45,51 +43,41 @@ class LocalJudge:
             threads=threads or loky.cpu_count(),
         )
         self._process: Any = None
-        self._failures = 0
 
     def identity(self, file_digest: Callable[[Path], str]) -> object:
         return [file_digest(shard) for shard in self._shards]
 
     def ask(self, question: Question, chunks: Iterable[Chunk]) -> Iterator[Answers]:
-        waiting = iter(chunks)
-        while batch := list(islice(waiting, self._options.concurrency)):
+        chunks = iter(chunks)
+        waiting: list[Chunk] = []
+        last_failed = None
+        slots_before_failures = self._setup.slots
+        while waiting := waiting or list(islice(chunks, self._setup.slots)):
+            batch = waiting[: self._setup.slots]
             try:
-                yield self._answer(question, batch)
-            except _ProcessError:
-                # One at a time, so that a chunk that crashes the model takes no other with it.
-                for chunk in batch:
-                    try:
-                        yield self._answer(question, [chunk])
-                    except _ProcessError as error:
-                        yield [(chunk[0], Unanswered(str(error)))]
+                answers = self._answer(question, [text for _, text in batch])
+            except _ProcessError as error:
+                _log.warning(f"Restarting the judge: {error}.")
+                if batch != last_failed:
+                    # Half takes less time and memory, and closes in on a chunk that crashes it.
+                    self._setup = self._setup._replace(slots=max(1, len(batch) // 2))
+                    last_failed = batch
+                    continue
+                answers = [Unanswered(str(error), is_alarming=True)]
+                self._setup = self._setup._replace(slots=slots_before_failures)
+            del waiting[: len(batch)]
+            yield [(key, answer) for (key, _), answer in zip(batch, answers, strict=True)]
 
     def close(self) -> None:
         if self._process:
             self._process.shutdown(kill_workers=True)
             self._process = None
 
-    def _answer(self, question: Question, batch: list[Chunk]) -> Answers:
-        keys, texts = zip(*batch, strict=True)
+    def _answer(self, question: Question, texts: list[str]) -> list[Answer]:
+        if not self._process:
+            self._start()
         limit = self._options.timeout_seconds
-        try:
-            if not self._process:
-                self._start()
-            answers: list[Answer] = self._call(
-                limit, worker.answer, self._setup, question, list(texts)
-            )
-        except _ProcessError as error:
-            self._failures += 1
-            if self._failures == _FAILURES_IN_A_ROW:
-                raise CurateError(
-                    f"The judge {self.name} failed {self._failures} times in a row: {error}. Its "
-                    "verdicts so far are stored. If memory is short, lower judge_options."
-                    "concurrency or gpu_layers, or choose a smaller model; if it is only slow, "
-                    "raise judge_options.timeout_seconds."
-                ) from error
-            _log.warning(f"Restarting the judge: {error}.")
-            raise
-        self._failures = 0
-        return list(zip(keys, answers, strict=True))
+        return self._call(limit, worker.answer, self._setup, question, texts)
 
     def _start(self) -> None:
         self._process = loky.ProcessPoolExecutor(
@@ -106,9 +94,9 @@ class LocalJudge:
                 future = self._process.submit(function, *arguments)
             result: Result = future.result(seconds)
         except TimeoutError:
-            cause = f"its process gave no answer in {seconds:.0f} seconds"
+            cause = f"its process gave no answer in {seconds:.0f} s (judge_options.timeout_seconds)"
         except BrokenProcessPool:
-            cause = "its process died"
+            cause = "its process died, perhaps for lack of memory"
         except (MemoryError, RuntimeError) as error:
             cause = str(error) or "its process ran out of memory"
         else:

@@ -17,6 +17,7 @@ FIRST_REST_SECONDS = 0.5
 _LONGEST_REST_SECONDS = 32
 # A timeout or an internal error is costly, and may be the chunk's doing.
 _COSTLY_TRIES = 3
+_REJECTIONS_BEFORE_A_REST = 8
 
 
 @dataclass(eq=False)
@@ -25,6 +26,7 @@ class _Member:
     in_flight: int = 0
     rests_until: float = 0
     n_rests: int = 0
+    n_rejections: int = 0
 
 
 class Cluster:
@@ -52,28 +54,30 @@ class Cluster:
                     result = request(member.server)
                 except (Rejected, Unavailable) as error:
                     failure = error
-                    if isinstance(error, Rejected) and error.status < 500:
-                        raise
                     self._rest(member, error)
                 else:
-                    member.n_rests = 0
+                    member.n_rests = member.n_rejections = 0
                     self._n_successes += 1
                     return result
             costly_tries += isinstance(failure, Rejected | TimedOut)
-            if len(tried) > self._options.retries or costly_tries == _COSTLY_TRIES:
+            has_tried_all = all(
+                m in tried or m.rests_until > time.monotonic() for m in self._members
+            )
+            is_refused = isinstance(failure, Rejected) and failure.status < 500 and has_tried_all
+            if is_refused or len(tried) > self._options.retries or costly_tries == _COSTLY_TRIES:
                 break
-            if isinstance(failure, Rejected):
+            if isinstance(failure, Rejected) and has_tried_all:
                 time.sleep(FIRST_REST_SECONDS * costly_tries)
-        if isinstance(failure, Unavailable) and self._n_successes == successes_before:
+        if not isinstance(failure, Rejected | TimedOut) and self._n_successes == successes_before:
             raise CurateError(
                 f"The judge at {member.server.url} is down ({failure}). Its verdicts so far are "
                 "stored; build again once it answers."
             )
-        raise Rejected(str(failure), 500)
+        raise Rejected(str(failure), 500) from failure
 
     def _rest(self, member: _Member, error: Rejected | Unavailable) -> None:
         """The whole server rests, since a rate limit holds for all requests to it."""
-        asked = error.retry_after if isinstance(error, Unavailable) else 0
+        asked = error.retry_after if isinstance(error, Unavailable) else None
         if asked and asked > self._options.timeout_seconds:
             raise CurateError(
                 f"{member.server.url} asks for a wait of {asked:,.0f} seconds ({error}). Build "
@@ -81,6 +85,12 @@ class Cluster:
             )
         with self._changed:
             now = time.monotonic()
+            if isinstance(error, Rejected):
+                # A server that fails fast is always the freest, and would draw all the work.
+                member.n_rejections += 1
+                others_work = any(not other.n_rejections for other in self._members)
+                if member.n_rejections < _REJECTIONS_BEFORE_A_REST or not others_work:
+                    return
             if asked is None and member.rests_until <= now:
                 asked = min(FIRST_REST_SECONDS * 2**member.n_rests, _LONGEST_REST_SECONDS)
                 member.n_rests = min(member.n_rests + 1, 20)

@@ -22,7 +22,7 @@ class _Listing(msgspec.Struct):
 class ServedModel(NamedTuple):
     id: str  # what a request to this server names
     name: str
-    weights: tuple[object, ...]
+    weights: tuple[object, ...]  # whole paths, as checkpoints often share a last name
 
 
 def served_model(server: Server, wanted: str | None) -> ServedModel:
@@ -46,12 +46,12 @@ def served_model(server: Server, wanted: str | None) -> ServedModel:
     for name, model in names.items():
         if wanted in (None, name, model.id, model.id.removesuffix(":latest")):
             meta = model.meta or {}
-            root = model.root and _without_folder(model.root)
-            return ServedModel(model.id, name, (root, meta.get("n_params"), meta.get("size")))
+            weights = (model.id, model.root, meta.get("n_params"), meta.get("size"))
+            return ServedModel(model.id, name, weights)
     raise CurateError(f'{server.url} has no model "{wanted}". {suggestion(str(wanted), names)}')
 
 
 def _without_folder(name: str) -> str:
-    """Servers often name a model by its path, which differs by machine and is private."""
+    """Servers often name a model by its path, which is private."""
     is_path = name.endswith(".gguf") or name.startswith(("/", ".", "~")) or "\\" in name
     return PureWindowsPath(name).name if is_path else name  # splits at both kinds of slash

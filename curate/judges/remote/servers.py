@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from queue import SimpleQueue
@@ -14,7 +15,7 @@ from curate.errors import CurateError
 from curate.judges.judge import Answer, Answers, Chunk, Unanswered, Verdict
 from curate.judges.question import Question, reply, verbatim
 from curate.judges.remote.cluster import Cluster
-from curate.judges.remote.http import Busy, Rejected, Server, Unavailable
+from curate.judges.remote.http import Busy, Rejected, Server, TimedOut, Unavailable
 from curate.judges.remote.models import ServedModel, served_model
 from curate.judges.remote.replies import Choice, first_choice, read_verdict
 from curate.recipe.judging import JudgeOptions
@@ -35,11 +36,11 @@ class RemoteJudge:
         if others:
             raise CurateError(
                 f"the servers hold different models ({self.name} and {others[0][0]}, or two builds "
-                "of one). Serve the same one on all."
+                "of one). Serve the same one on all, under one name and path."
             )
 
     def identity(self, file_digest: Callable[[Path], str]) -> object:
-        return self.name, self._weights, self._options.request_options
+        return self._weights, msgspec.json.encode(self._options.request_options, order="sorted")
 
     def ask(self, question: Question, chunks: Iterable[Chunk]) -> Iterator[Answers]:
         done: SimpleQueue[tuple[str, Answer] | BaseException] = SimpleQueue()
@@ -75,7 +76,7 @@ class RemoteJudge:
         try:
             return key, self._answer(question, text)
         except Rejected as error:
-            return key, Unanswered(str(error))
+            return key, Unanswered(str(error), is_alarming=isinstance(error.__cause__, TimedOut))
 
     def _answer(self, question: Question, text: str) -> Answer:
         fields = _EXPLANATION | _VERDICT if question.reason_first else _VERDICT
@@ -87,6 +88,8 @@ class RemoteJudge:
             )
         if isinstance(answer, Unanswered):
             return answer
+        if not (choice.logprobs and choice.logprobs.content):
+            _warn_of_hard_verdicts(server.url)
         if not question.reason_first:
             if not question.wants_explanation(answer.probability):
                 return answer
@@ -150,3 +153,10 @@ def _models_of(servers: list[Server], options: JudgeOptions) -> dict[Server, Ser
     if silent:
         _log.warning(f"{silent}. The other servers take its share.")
     return models
+
+
+@cache
+def _warn_of_hard_verdicts(url: str) -> None:
+    _log.warning(
+        f"{url} returns no log-probabilities, so its scores are 0 or 1 and no threshold changes them."
+    )
