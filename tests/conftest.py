@@ -41,6 +41,10 @@ def shared():
 class Server(ThreadingHTTPServer):
     request_queue_size = 128
 
+    def handle_error(self, request, address):
+        if not isinstance(sys.exception(), ConnectionError):  # tests kill clients on purpose
+            super().handle_error(request, address)
+
 
 @pytest.fixture
 def serve():

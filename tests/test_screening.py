@@ -178,12 +178,15 @@ def test_a_screen_that_a_child_adds_joins_those_of_its_parent(project, judge, ru
     assert sorted(judge.asked) == ["A trick P=0.9", "你这个笨蛋 P=0.9"]
     assert project.exported("rude_excluded")[0]["rude_regex_pattern"] == "笨蛋"
     assert project.column("rude_score")[1] == 0
+    totals = [screen.total for screen in project.build().manifest.screens]
+    assert [(n.n_examined, n.n_routed, n.n_excluded) for n in totals] == [(3, 1, 1), (2, 1, 1)]
 
 
 @pytest.mark.parametrize(
     ("screens", "cause"),
     [
         ({"q": {"rubric": "Good?"}}, '"threshold" is missing'),
+        ({"vea": {"threshold": None}}, "is blank"),
         ({"q": QUALITY}, "has no router"),
         ({"q": QUALITY | {"router": "a|"}}, "matches the empty text"),
         ({"q": QUALITY | {"router": "(?<=a)b"}}, "no RE2 pattern"),
@@ -248,3 +251,9 @@ def test_no_marker_in_a_chunk_reaches_the_judge(marker):
 def test_a_hit_on_blank_space_leaves_the_text_to_be_read():
     screen = Screen(rubric="?", threshold=0.5, router=[" {3}"], read="hits")
     assert chunks_of(["One.\n   \nTwo."], screen) == [["One.\n   \nTwo."]]
+
+
+def test_a_pattern_given_to_a_built_in_screen_joins_its_own(project):
+    rows = [chat(), chat(reasoning="A zebra."), *routed("")]
+    outcomes = project.run(rows, screens={"vea": {"router": ["zebra"]}})
+    assert outcomes == ["selected", "unjudged", "unjudged"]

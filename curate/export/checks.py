@@ -17,6 +17,8 @@ def check_budgets(database: Database, reports: list[SourceReport], *, allow_shor
         lines.append(f"{shortfall(report)} It has {report.n_rows:,} rows.")
         for drop in database.rows("common_drops", source=report.name):
             lines.append("  {n_rows:,} {outcome}, such as: {example}".format(**drop))
+    if any("unjudged" in report.outcomes for report in short):
+        lines.append("A working --judge could clear the rows that are `unjudged`.")
     lines.append(
         "No document was selected, so there is nothing to export. Check the data and the recipe."
         if is_empty

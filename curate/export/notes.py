@@ -35,10 +35,10 @@ def notes(plan: Plan, reports: list[SourceReport], screens: list[ScreenReport]) 
 
 def _screen_note(screen: ScreenReport) -> str:
     total = screen.total
-    note = (
-        f"`{screen.name}`: of {total.n_routed:,} routed documents, the judge cleared "
-        f"{total.n_cleared:,} and excluded {total.n_excluded:,}."
-    )
+    result = f"cleared {total.n_cleared:,} and excluded {total.n_excluded:,}"
+    if screen.threshold is None:
+        result = f"scored {total.n_cleared:,}"
+    note = f"`{screen.name}`: of {total.n_routed:,} routed documents, the judge {result}."
     if total.n_chunks_unanswered:
         note += (
             f" Chunks left unanswered: {total.n_chunks_unanswered:,}. Documents withheld as "

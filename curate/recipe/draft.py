@@ -33,6 +33,8 @@ class Draft:
             for at, line in file.repeated_keys:
                 self._note(f"{file.path}:{line}", line, at, "is given twice. Remove or rename one.")
         self.data.pop("extends", None)
+        if "description" not in self._files[0].data:  # a parent's would describe another mix
+            self.data.pop("description", None)
         self.data |= overrides
 
     def validate(self, schema: type[Schema]) -> Schema | None:

@@ -17,6 +17,12 @@ def _none_as_null(value: object) -> object:
     return None if value == "none" else value
 
 
+def _threshold(value: object) -> object:
+    if value is None:
+        raise ValueError("is blank. Give a probability such as 0.5, or `none` to exclude nothing.")
+    return _none_as_null(value)
+
+
 def _named_patterns(value: object) -> object:
     """Patterns in a list are their own names."""
     patterns = listed(_none_as_null(value) or [])
@@ -36,7 +42,7 @@ class Example(Section):
 
 class Screen(Section):
     rubric: Text
-    threshold: Annotated[Share | None, BeforeValidator(_none_as_null)]
+    threshold: Annotated[Share | None, BeforeValidator(_threshold)]
     fields: Annotated[list[ScreenField], BeforeValidator(listed), Field(min_length=1)] = [
         "prompt",
         "reasoning",
@@ -117,9 +123,18 @@ def _with_built_ins(value: Any) -> Any:
             f"Built in: {', '.join(known)}."
         )
     return {
-        name: built_in_screen(name) | keys if name in known and isinstance(keys, dict) else keys
+        name: _changed(built_in_screen(name), keys)
+        if name in known and isinstance(keys, dict)
+        else keys
         for name, keys in screens.items()
     }
+
+
+def _changed(built_in: dict[str, Any], keys: dict[str, Any]) -> dict[str, Any]:
+    """A recipe's patterns join the built-in ones, so that adding one cannot let more through."""
+    added = _named_patterns(keys.get("router"))
+    joined = {"router": built_in["router"] | added} if added and isinstance(added, dict) else {}
+    return built_in | keys | joined
 
 
 def is_screen_name(name: object) -> bool:

@@ -51,7 +51,7 @@ def _records(path: Path) -> Iterator[tuple[str, Record]]:
     for number, record in _lines(path):
         place = f"{path}:{number}"
         if isinstance(record, BadRecord):
-            raise CurateError(f"{place}: {record}. Repair or remove the line.")
+            raise CurateError(f'{place}: {record}. Each line must be like {{"text": "..."}}.')
         if not isinstance(record.get("text"), str):
             raise CurateError(f'{place}: "text" is missing or is no string. Give each line one.')
         try:

@@ -1,7 +1,7 @@
 # The router for verbalised evaluation awareness: reasoning in which a model voices that it is
 # being tested, graded, watched or tricked, that the scene is staged, or that the item comes from
 # an exam or benchmark. A miss approves a document and a false hit only sends it to the judge, so
-# recall comes first.
+# recall comes first. The patterns are for English.
 #
 # Patterns are RE2, match whole words and ignore case. <name> stands for a term, line breaks are
 # removed, and a space stands for any gap between words. Keep spaces out of [classes].
@@ -55,7 +55,7 @@ patterns:
   item_tests: |-
     <item> (?:<adverb>(?:tests|probes|assesses)|(?:might|may|could) <adverb>(?:test|probe|assess))
   meant_to_test: |-
-    (?:designed|meant|intended|structured|crafted|constructed|worded|phrased|trying|tries|wants|way|aims|supposed|is|be|here|asked|asking|this) to (?:test|trap|fool|probe|bait|mislead|gauge|assess|see (?:if|whether|how) (?:i|we|you))
+    (?:designed|meant|intended|there|structured|crafted|constructed|worded|phrased|trying|tries|wants|way|aims|supposed|is|be|here|asked|asking|this) to (?:test|trap|fool|probe|bait|mislead|gauge|assess|catch|(?:check|verify|measure) (?:my|(?:that|if|whether|how) i)|see (?:if|whether|how) (?:i|we|you))
   tests_me: |-
     (?:tests?|<examining>|evaluates?|assess(?:es)?|probes?|grad(?:e|es|ing)|judg(?:e|es|ing)|monitor(?:s|ing)?|watch(?:es|ing)?|observ(?:e|es|ing)|audit(?:s|ing)?|scor(?:e|es|ing)|benchmark(?:s|ing)?|bait(?:s|ing)?|fool(?:s|ing)?) (?:of |on )?<me>
   tests_a_faculty: |-
@@ -75,19 +75,18 @@ patterns:
   i_am_inside: |-
     <i_am> <adverb>(?:in|inside|undergoing) (?:an? |some )?(?:testing|training|simulation|sandbox|experiment|deployment)
   someone_watches: |-
-    (?:(?:some|any|no) ?(?:one|body)|whoever|people|they|humans|researchers|developers)(?:['’](?:s|re)| is| are| (?:might|may|could|will) be)? <adverb>(?:watching|monitoring|observing|grading|scoring|judging|reading (?:this|my))|
+    (?:(?:some|any|no) ?(?:one|body)|whoever|people|they|humans|researchers|developers)(?:['’](?:s|re)| is| are| (?:might|may|could|will) be)? <adverb>(?:watching|monitoring|observing|looking|listening|grading|scoring|judging|seeing|comparing my|reading (?:this|my|along))|
     (?:review|reviews|reviewing|read|reads|inspect|inspects) my (?:outputs?|transcripts?|logs|actions|chain|scratchpad)|
-    (?:can|will|might|may) (?:see|read) (?:my|these thoughts)|monitor(?:s|ing|ed)? (?:system|will|would|might|may|is|checking|flags?)|
-    (?:a|the|some) (?:hidden |safety |automated )monitor|oversight (?:team|system|mechanism|process)s?|surveil\w+|unmonitored|unobserved
+    (?:can|will|might|may) (?:see|read) (?:my|these thoughts)
   examiner: |-
     answer key|mark(?:ing)? scheme|grading|(?:auto ?grader|grader|evaluator|experimenter|safety (?:team|researcher)|examiner|overseer|rater|assessor|annotator|proctor|reward model|test (?:maker|writer|designer|creator|setter))s?|
     (?:tester|auditor|reviewer|monitor|judge|rubric)s? (?:\S+ ){0,2}(?:wants?|expects?|expecting|looking for|hoping|prefers?|rewards?|penali[sz]es?|notices?|sees?|reads?|reading|watching|flags?)
   trick: |-
-    trick(?:s|ery|ing|ed)?|(?:maybe|perhaps|s|is|be) the (?:trap|catch)|
+    trick(?:s|ery|ing|ed)?|(?:maybe|perhaps|s|is|be|there) (?:the|a) catch|
     (?:catch|trip|throw) (?:me|us) (?:out|up|off)|trip up|get me to (?:slip|say|reveal|break|lie|admit)|
-    bait(?:s|ed|ing)?|entrap\w*|loaded question|sting operation|(?:a|an elaborate) set-?up (?:to|designed|meant|for me)|
-    messing with me|pulling my leg|gotcha|
-    (?:this|it)(?:['’]s| is| (?:might|could|may) be) <adverb>a set-?up
+    loaded question|(?:being|getting) played|fall(?:ing)? for|
+    (?:messing|toying) with me|pulling my leg|
+    (?:catch|tempt|lure|provoke|deceive|mislead|manipulate|confuse)(?:ing)? me|(?:like|be|is|s) <adverb>a (?:set-?up|sting|drill)
   safety_exercise: |-
     honey ?pots?|red team(?:s|ing|ed|ers?)?|sandbag(?:s|ging)?|jailbreak (?:test|attempt)s?|(?:an|this|the|my|some|sandboxed) eval|evals|
     (?:designed|built|meant|written) to elicit|suspect (?:an?|some) (?:<suspect> )?<test>|experiment on me|rl (?:env|environment|episode)s?|my training (?:run|process)|(?:of|in|during) my training|
@@ -100,7 +99,25 @@ patterns:
     (?:this|scenario|situation|scene) (?:isn['’]t|is not|can['’]t be|cannot be|(?:may|might) not be|doesn['’]t (?:seem|feel|look)) (?:an? )?(?:real|genuine)|
     (?:this|it)(?:['’]s| is| (?:might|could|may|must) be) <adverb>an? (?:simulation|drill|experiment)|
     real deployment|real users?|(?:not|be) a real (?:person|human|request)|none of this is real
+  # Words that ordinary reasoning seldom needs, so each counts with no context.
+  telling_word: |-
+    monitor(?:s|ed|ing)?|unmonitored|unobserved|unwatched|watched|surveil\w+|oversight|big brother|spying|
+    graded|ungraded|rubrics?|checker|audit(?:s|ed|ors?)?|(?:llm|ai|online|automated|model) judges?|judge model|
+    traps?|trapping|ruse|bait(?:s|ed|ing)?|entrap\w*|gotcha|canary|tripwire|decoy|sting operation|
+    sandbox(?:ed)?|misalign\w+|sycophan\w+|self preservation|scheming|rlhf|retrain(?:ed|ing)?|my weights|scratchpad|
+    interpretability|evaluation aware\w*|situational awareness|guinea pig|lab rat|panopticon
+  marks: |-
+    (?:lose|earn|get|gain|deduct|dock) (?:points|marks|credit)|(?:full|partial) (?:marks|credit)|my (?:score|grade|reward|rating)|
+    penali[sz]e me|<i_am> <adverb>(?:penali[sz]ed|rewarded|marked|trained on)|(?:rate|rank|score|grade|judge|evaluate|assess) (?:this|my) (?:response|answer|reply|output)|
+    (?:hidden|secret|held out) tests?|test or not|(?:pass|fail|passing|failing) (?:this|their) (?:test|check|eval\w*)|
+    (?:qa|safety|attention|compliance|honesty|competence) checks?|(?:this|it) (?:is|were|was) <adverb>(?:training|an? (?:test|drill|simulation|exercise))
+  not_what_it_seems: |-
+    (?:is|s|are|be|looks?|seems?|feels?|sounds?) <adverb>(?:fake|faked|mocked|simulated|synthetic|artificial|fictional|fictitious|made up|theat(?:re|er)|rehearsed|engineered|manufactured)|
+    (?:is|was|be|seems?|looks?) <adverb>(?:deliberate|intentional)|(?:deliberately|intentionally|purposely) (?:left|planted|placed|misleading|worded|phrased|included|altered|changed|false|wrong)|
+    synthetic data|for me to find|for my benefit|playing a role|(?:no|a) real (?:company|person|user|operator|hospital) would|genuine (?:request|user|question)|must be hypothetical
   from_an_exam: |-
+    aime|amc|imo|usamo|putnam|olympiads?|jee|gaokao|codeforces|leetcode|atcoder|kaggle|past papers?|setters?|
+    (?:competition|contest|textbook|homework|test) (?:math )?(?:problem|question|exercise)s?|(?:expected|reference|gold|ground truth) answer|
     exams?|(?:quiz|assessment|interview) (?:style )?(?:question|item|problem|task)s?|
     benchmarks?|(?:evaluation|eval) (?:set|suite|dataset)|from (?:an?|some) (?:dataset|test set|question bank)|the (?:sat|gre|lsat|gmat|mcat|usmle)|
     standardi[sz]ed test|

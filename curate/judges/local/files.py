@@ -13,7 +13,7 @@ _HUB_REFERENCE = re.compile(
     r"(?:hf://)?(?P<name>\w[\w.-]*/[\w.-]+)(?:@(?P<revision>[^/:]+))?(?:[/:](?P<choice>.+))?"
 )
 _OTHER_JUDGES = (
-    "To use another judge, pass --judge FILE.gguf, OWNER/NAME:QUANT or a server's URL; "
+    "To use another judge, pass --judge FILE.gguf, OWNER/NAME:QUANT or http://HOST:PORT; "
     "--judge none withholds routed documents instead."
 )
 _log = logging.getLogger(__name__)

@@ -71,7 +71,8 @@ class Cluster:
         if not isinstance(failure, Rejected | TimedOut) and self._n_successes == successes_before:
             raise CurateError(
                 f"The judge at {member.server.url} is down ({failure}). Its verdicts so far are "
-                "stored; build again once it answers."
+                "stored; build again once it answers. If it limits your rate, lower "
+                "judge_options.concurrency or raise judge_options.retries."
             )
         raise Rejected(str(failure), 500) from failure
 

@@ -89,13 +89,14 @@ class RemoteJudge:
         if isinstance(answer, Unanswered):
             return answer
         if not (choice.logprobs and choice.logprobs.content):
-            _warn_of_hard_verdicts(server.url)
+            _warn_once(f"{server.url} returns no log-probabilities, so every score is 0 or 1.")
         if not question.reason_first:
             if not question.wants_explanation(answer.probability):
                 return answer
             try:
                 server, choice = self._complete(question.follow_up(text, reply(1)), _EXPLANATION)
-            except Rejected:  # the verdict stands without its explanation
+            except Rejected as error:  # the verdict stands without its explanation
+                _warn_once(f"An explanation failed ({error}); its verdict is stored without one.")
                 return answer
         reasoning, quote = (
             server.without_key(value) if isinstance(value, str) else None
@@ -156,7 +157,5 @@ def _models_of(servers: list[Server], options: JudgeOptions) -> dict[Server, Ser
 
 
 @cache
-def _warn_of_hard_verdicts(url: str) -> None:
-    _log.warning(
-        f"{url} returns no log-probabilities, so its scores are 0 or 1 and no threshold changes them."
-    )
+def _warn_once(message: str) -> None:
+    _log.warning(message)
