@@ -90,7 +90,7 @@ def _method(plan: Plan, source: PlannedSource, reference_only: bool) -> Method:
         plan.template,
         prompts,
         plan.text_rules,
-        {name: Router(s.fields, s.router_pattern) for name, s in plan.recipe.screens.items()},
+        {name: Router.of(s) for name, s in plan.recipe.screens.items()},
         counts_routed_rows=plan.judge is not None,
         counts_stopped_rows=source.measures_whole_pool,
         reference_only=reference_only,

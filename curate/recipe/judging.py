@@ -80,11 +80,6 @@ class Screen(Section):
         """Between the labels 0 and 1, also for a screen that excludes nothing."""
         return 0.5 if self.threshold is None else self.threshold
 
-    @property
-    def router_pattern(self) -> str | None:
-        alternatives = "|".join(f"(?:{pattern})" for pattern in self.router.values())
-        return f"(?i){alternatives}" if alternatives else None
-
 
 class JudgeOptions(Section):
     reason_first: bool = False

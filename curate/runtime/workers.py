@@ -1,5 +1,6 @@
 """A pool of worker processes that never outlives the build."""
 
+import gc
 import os
 import signal
 import threading
@@ -102,4 +103,5 @@ def follow_parent(parent: int) -> None:
         os._exit(1)
 
     skip_pandas()
+    gc.set_threshold(50_000)  # rows make many objects and hardly any cycles
     threading.Thread(target=exit_when_orphaned, daemon=True).start()

@@ -22,7 +22,7 @@ def screen_text(conversation: Conversation, screen: Screen) -> str:
 
 def chunks_of(texts: Sequence[str], screen: Screen) -> list[list[str]]:
     """With `read: hits`, a text without any is still read whole: no chunks would clear it."""
-    router = Router(screen.fields, screen.router_pattern)
+    router = Router.of(screen)
     hits = router.hits(texts) if screen.read == "hits" else [[] for _ in texts]
     return [
         [

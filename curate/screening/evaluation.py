@@ -54,7 +54,7 @@ def evaluation(
     judge: Judge | None,
     progress: Progress,
 ) -> Evaluation:
-    phrases = Router(screen.fields, screen.router_pattern).route_texts([s.text for s in samples])
+    phrases = Router.of(screen).route_texts([s.text for s in samples])
     routed = {s for s, phrase in zip(samples, phrases, strict=True) if phrase is not None}
     labelled = [sample for sample in samples if sample.label is not None]
     positives = [sample for sample in labelled if sample.label]

@@ -25,7 +25,7 @@ class Sample(NamedTuple):
 
 
 def routed_lines(path: Path, screen: Screen) -> Iterator[Record]:
-    router = Router(screen.fields, screen.router_pattern)
+    router = Router.of(screen)
     records = (record for _, record in _records(path))
     while batch := list(islice(records, _LINES_PER_BATCH)):
         phrases = router.route_texts([record["text"] for record in batch])

@@ -35,11 +35,28 @@ def select(
 ) -> None:
     """Fills the tables `measured`, `pool` and `selection`."""
     database = session.database
+    # The spot check runs meanwhile, and nearly always agrees.
+    measurer = _first_pass(session, plan, screener, reference_only=False)
+    if not fast_counts_agree():
+        database.run("forget_measures")
+        measurer = _first_pass(session, plan, screener, reference_only=True)
+    names = [source.name for source in plan.sources]
+    while screener and (waits := database.run("waits").fetchall()):
+        for name in dict.fromkeys(screen for _, screen in waits):
+            database.run("waiting", screen=name)
+            screener.judge(name)
+        _measure_to_the_cuts(session, plan, measurer, names[names.index(waits[0][0]) :])
+    if screener:
+        screener.check_failures()
+
+
+def _first_pass(
+    session: Session, plan: Plan, screener: Screener | None, *, reference_only: bool
+) -> Measurer:
+    """Rank every pool, and measure it as far as the budget needs if no screen excludes a row."""
+    database = session.database
     whole_pools = [source for source in plan.sources if source.measures_whole_pool]
-    for source in plan.sources:
-        if not source.measures_whole_pool:
-            _rank(session, source)
-    measurer = Measurer(session, plan, reference_only=not fast_counts_agree())
+    measurer = Measurer(session, plan, reference_only=reference_only)
     measurer.measure(
         {s.name: database.run("unmeasured_pool", source=s.name).fetchall() for s in whole_pools}
     )
@@ -48,18 +65,10 @@ def select(
             max_tokens = plan.recipe.rules.max_tokens
             database.run("waiting_pool", screen=name, sources=sources, max_tokens=max_tokens)
             screener.judge(name)
-    for source in whole_pools:
+    for source in plan.sources:
         _rank(session, source)
-
-    names = [source.name for source in plan.sources]
-    _measure_to_the_cuts(session, plan, measurer, names)
-    while screener and (waits := database.run("waits").fetchall()):
-        for name in dict.fromkeys(screen for _, screen in waits):
-            database.run("waiting", screen=name)
-            screener.judge(name)
-        _measure_to_the_cuts(session, plan, measurer, names[names.index(waits[0][0]) :])
-    if screener:
-        screener.check_failures()
+    _measure_to_the_cuts(session, plan, measurer, [source.name for source in plan.sources])
+    return measurer
 
 
 def _measure_to_the_cuts(

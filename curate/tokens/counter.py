@@ -53,11 +53,13 @@ class Counter:
         ids = self._fast.encode(data)
         if not spans:
             return Counts(len(ids), 0)
-        # Summed token lengths are offsets only if the tokens spell the text unchanged.
-        if self._definition.trims_offsets or self._fast.decode(ids) != data:
-            return None
         lengths = self._token_bytes.take(ids)
         ends = lengths.cumsum()
+        # Summed token lengths are offsets only if the tokens spell the text unchanged.
+        if self._definition.trims_offsets or not len(ids) or ends[-1] != len(data):
+            return None
+        if self._definition.normalizes and self._fast.decode(ids) != data:
+            return None
         byte_spans = spans if len(data) == len(text) else _in_bytes(spans, text)
         return Counts(len(ids), _tokens_touching(byte_spans, ends - lengths, ends))
 

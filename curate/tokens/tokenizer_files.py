@@ -43,6 +43,7 @@ class TokenizerDefinition:
     templates: dict[str, str]
     # Some tokenizers leave spaces out of a token's offsets, which moves the assistant mask.
     trims_offsets: bool
+    normalizes: bool
 
 
 def find_tokenizer(reference: str, base: Path) -> TokenizerFiles:
@@ -102,6 +103,7 @@ def _read(files: TokenizerFiles) -> TokenizerDefinition:
         special_tokens=[token["content"] for token in added if token["special"]],
         templates=_templates(files.folder, settings),
         trims_offsets='"trim_offsets": true' in json.dumps(fields.get("post_processor")),
+        normalizes=fields.get("normalizer") is not None,
     )
 
 
