@@ -2,6 +2,7 @@ import pytest
 from support.rows import chat, numbered
 
 from curate.recipe.draft import Draft
+from curate.recipe.model import Recipe
 
 
 def test_all_mistakes_are_reported_together_with_lines(project):
@@ -76,14 +77,14 @@ def test_a_file_that_is_no_recipe_is_refused(project, text, cause):
     [("62.5M", 62_500_000), ("1b", 10**9), ("500k", 500_000), ("1,000", 1000), (1e6, 10**6)],
 )
 def test_budgets_as_people_write_them(project, written, tokens):
-    source = Draft(project.recipe({"budget": written}).mix, {}).validate().sources["a"]
+    source = Draft(project.recipe({"budget": written}).mix, {}).validate(Recipe).sources["a"]
     assert source.budget_tokens(1) == tokens
     assert source.budget_tokens(0.07) == tokens * 7 // 100
 
 
 def test_extends_merges_rules_and_replaces_sources(project):
     project.recipe(extends="light", rules={"max_tokens": "8k"})
-    recipe = Draft(project.mix, {}).validate()
+    recipe = Draft(project.mix, {}).validate(Recipe)
     assert (recipe.rules.max_tokens, recipe.rules.require_reasoning) == (8000, True)
     assert len(recipe.rules.forbidden_names) == 24
     assert list(recipe.sources) == ["a"]
@@ -100,7 +101,7 @@ def test_paths_are_relative_to_the_file_that_gives_them(project):
 
 
 def test_light_asks_for_a_billion_tokens():
-    sources = Draft("light", {}).validate().sources.values()
+    sources = Draft("light", {}).validate(Recipe).sources.values()
     assert sum(source.budget_tokens(1) for source in sources) == 10**9
 
 

@@ -5,6 +5,7 @@ import pytest
 from support.rows import assistant, chat, numbered, row, system, user
 
 from curate.recipe.draft import Draft
+from curate.recipe.model import Recipe
 
 LIGHT = {"extends": "light", "judge": "none"}
 
@@ -37,7 +38,7 @@ def test_the_draw_has_the_recipes_shares(project):
     shares = {id: n / 3000 for id, n in Counter(project.column("system_prompt_id")).items()}
     assert shares == pytest.approx({-1: 0.289} | dict.fromkeys(range(4), 0.711 / 4), abs=0.025)
     openings = {(id, messages[0]) for id, messages in shipped(project) if id >= 0}
-    prompts = Draft("light", {}).validate().system_prompts.prompts
+    prompts = Draft("light", {}).validate(Recipe).system_prompts.prompts
     assert openings == {(id, ("system", text)) for id, text in enumerate(prompts)}
     assert all(len(messages) == 1 for id, messages in shipped(project) if id == -1)
 
@@ -52,6 +53,6 @@ def test_the_draw_depends_on_the_opening_turn_alone(project):
 
 def test_light_knows_the_preamble_of_its_code_sources(shared):
     preamble = runpy.run_path(shared / "bench" / "make_pools.py")["CODE_PREAMBLE"]
-    sources = Draft("light", {}).validate().sources
+    sources = Draft("light", {}).validate(Recipe).sources
     assert sources["comp_prog_python_00"].preambles == [preamble]
     assert sources["comp_prog_python_01"].preambles == [preamble]
