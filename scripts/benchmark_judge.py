@@ -72,7 +72,7 @@ def main():
     with options.texts.open(encoding="utf-8") as lines:
         texts = [json.loads(line)["text"] for line in islice(lines, options.count)]
     recipe = Judging(screens=["vea"])
-    plain = replace(question_of(recipe.screens["vea"], recipe.judge_options), explain_from=None)
+    plain = question_of(recipe.screens["vea"], recipe.judge_options).unexplained()
     reasoned = replace(plain, reason_first=True)
     with closing(find_judge([str(options.model)], recipe.judge_options, Path(), None)) as judge:
         runs = {

@@ -6,8 +6,6 @@ select
     source_file,
     decided.source_row,
     doc_id,
-    rank,
-    outcome,
     phrase,
     status,
     score,

@@ -1,7 +1,7 @@
 """The conversation that a judge is given. Local and remote judges get the same one."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from curate.conversation import Message
 
@@ -44,6 +44,10 @@ class Question:
     def follow_up(self, text: str, first_reply: str) -> list[Message]:
         """Asks for the explanation of a verdict that was given without one."""
         return [*self.messages(text), Message("assistant", first_reply), Message("user", _EXPLAIN)]
+
+    def unexplained(self) -> "Question":
+        """The same question, asked for its verdicts alone."""
+        return replace(self, explain_from=None)
 
     def wants_explanation(self, probability: float) -> bool:
         return self.explain_from is not None and probability >= self.explain_from

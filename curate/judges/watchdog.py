@@ -1,7 +1,6 @@
 """Tell a judge that is broken from chunks that it cannot answer."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from curate.errors import CurateError
 from curate.judges.judge import Answers, Chunk, Judge, Unanswered
@@ -28,7 +27,7 @@ def watched(judge: Judge, question: Question, chunks: Iterable[Chunk]) -> Iterat
 
 
 def probe(judge: Judge, question: Question) -> None:
-    for answers in judge.ask(replace(question, explain_from=None), [("", PROBE)]):
+    for answers in judge.ask(question.unexplained(), [("", PROBE)]):
         for _, answer in answers:
             if isinstance(answer, Unanswered):
                 raise CurateError(

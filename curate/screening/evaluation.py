@@ -1,7 +1,6 @@
 """How well a screen's router and judge agree with labelled texts."""
 
 import time
-from dataclasses import replace
 
 from msgspec import Struct
 
@@ -108,7 +107,7 @@ def _ask(
     judge: Judge, screen: Screen, options: JudgeOptions, texts: list[str], progress: Progress
 ) -> tuple[dict[str, Answer], float]:
     """Never from the store, since speed is measured too."""
-    question = replace(question_of(screen, options), explain_from=None)
+    question = question_of(screen, options).unexplained()
     probe(judge, question)  # so that loading the model and the rubric is not timed
     answers: dict[str, Answer] = {}
     start = time.perf_counter()

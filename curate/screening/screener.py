@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -45,7 +44,7 @@ class Screener:
                 continue
             texts = list(map(screen.as_calibration_text, screen.calibration))
             task = ChunkTask(screen, _CALIBRATION, list(range(len(texts))), self._scratch_file(0))
-            question = replace(question_of(screen, self._options), explain_from=None)
+            question = question_of(screen, self._options).unexplained()
             self._settle(name, question, [write_chunks(task, texts)], "Calibrating")
             results = self._database.rows("calibration_results", screen=name, part=_CALIBRATION)
             try:

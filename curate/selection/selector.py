@@ -97,7 +97,8 @@ def _measure_to_the_cuts(
 
 def _rank(session: Session, source: PlannedSource) -> None:
     spec = source.spec
-    needed = ["n_tokens", *map(score_column, source.named_scores)] * source.measures_whole_pool
+    measures = ["n_tokens", *map(score_column, source.named_scores)]
+    needed = measures if source.measures_whole_pool else []
     expressions = {
         "where": as_code(spec.where or "true"),
         "order_by": as_code(spec.order_by),

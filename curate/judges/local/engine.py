@@ -113,6 +113,8 @@ class Engine:
                 for slot in leads
             }
             for _ in range(self._output_limit):
+                if not leads:
+                    break
                 logits, leads = self._context.feed(leads), {}
                 for slot, row in logits.items():
                     if (token := grammars[slot].choose(row)) is None:

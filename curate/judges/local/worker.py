@@ -1,7 +1,6 @@
 """What the judge's subprocess runs. llama.cpp is imported only once a function is called."""
 
 import os
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -42,7 +41,7 @@ def load(setup: Setup) -> str:
 
 def answer(setup: Setup, question: Question, texts: list[str]) -> list[Answer]:
     # Calibration explains nothing, and still shares the prefix with the work that follows it.
-    engine = _engine(setup, replace(question, explain_from=None))
+    engine = _engine(setup, question.unexplained())
     return engine.answer(texts, question.wants_explanation)
 
 

@@ -30,21 +30,25 @@ class RemoteJudge:
     def __init__(self, urls: list[str], options: JudgeOptions) -> None:
         self._options = options
         servers = [Server(url, options.timeout_seconds) for url in dict.fromkeys(urls)]
-        self._models = _models_of(servers, options)
-        self._cluster = Cluster(list(self._models), options)
-        [(self.name, self._weights), *others] = {m[1:]: None for m in self._models.values()}
+        models = _models_of(servers, options)
+        self._servers = list(models)
+        self._cluster = Cluster(self._servers, options)
+        self._model, *others = dict.fromkeys(models.values())
+        self.name = self._model.name
         if others:
             raise CurateError(
-                f"the servers hold different models ({self.name} and {others[0][0]}, or two builds "
-                "of one). Serve the same one on all, under one name and path."
+                f"the servers hold different models ({self.name} and {others[0].name}, or two "
+                "builds of one). Serve the same one on all, under one name and path."
             )
 
     def identity(self, file_digest: Callable[[Path], str]) -> object:
-        return self._weights, msgspec.json.encode(self._options.request_options, order="sorted")
+        return self._model.weights, msgspec.json.encode(
+            self._options.request_options, order="sorted"
+        )
 
     def ask(self, question: Question, chunks: Iterable[Chunk]) -> Iterator[Answers]:
         done: SimpleQueue[tuple[str, Answer] | BaseException] = SimpleQueue()
-        n_threads = self._options.concurrency * len(self._models)
+        n_threads = self._options.concurrency * len(self._servers)
         n_open = 0
 
         def collect() -> Iterator[Answers]:
@@ -68,7 +72,7 @@ class RemoteJudge:
 
     def close(self) -> None:
         self._cluster.close()
-        for server in self._models:
+        for server in self._servers:
             server.close()
 
     def _keyed_answer(self, question: Question, chunk: Chunk) -> tuple[str, Answer]:
@@ -124,9 +128,10 @@ class RemoteJudge:
             **self._options.request_options,
         }
         body = {key: value for key, value in body.items() if value is not None}
+        body["model"] = self._model.id
 
         def request(server: Server) -> tuple[Server, Choice]:
-            response = server.request("chat/completions", body | {"model": self._models[server].id})
+            response = server.request("chat/completions", body)
             if choice := first_choice(response):
                 return server, choice
             raise Rejected("the server's response is no chat completion", 500)
