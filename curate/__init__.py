@@ -3,31 +3,39 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from curate.errors import CurateError
+from curate.errors import CurateError as CurateError
 
 if TYPE_CHECKING:
-    from curate.api import build, evaluate, forecast, init, inspect, query, route
-    from curate.traces.run import build_traces
+    from curate.api.building import build as build
+    from curate.api.building import forecast as forecast
+    from curate.api.exploring import query as query
+    from curate.api.inspecting import init as init
+    from curate.api.inspecting import inspect as inspect
+    from curate.api.judging import evaluate as evaluate
+    from curate.api.judging import route as route
+    from curate.decoding import decode as decode
+    from curate.traces.run import build_traces as build_traces
 
-__all__ = [
-    "CurateError",
-    "build",
-    "build_traces",
-    "evaluate",
-    "forecast",
-    "init",
-    "inspect",
-    "query",
-    "route",
-]
 __version__ = "0.1.0"
 DEFAULT_SIMILARITY = 0.92
 DEFAULT_TOKENIZER = "HuggingFaceTB/SmolLM3-3B"
 
+_MODULES = {
+    "build": "api.building",
+    "build_traces": "traces.run",
+    "decode": "decoding",
+    "evaluate": "api.judging",
+    "forecast": "api.building",
+    "init": "api.inspecting",
+    "inspect": "api.inspecting",
+    "query": "api.exploring",
+    "route": "api.judging",
+}
+__all__ = ["CurateError", *_MODULES]
+
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `--help` and worker processes start quickly.
-    if name in __all__:
-        module = "curate.traces.run" if name == "build_traces" else "curate.api"
-        return getattr(import_module(module), name)
+    if name in _MODULES:
+        return getattr(import_module(f"curate.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'curate' has no attribute {name!r}")

@@ -90,5 +90,9 @@ TEXT_SCHEMA = pa.schema(
 )
 
 
+def conversations_in(rows: pa.Table | pa.RecordBatch) -> list[Conversation]:
+    return msgspec.convert(rows.select(TEXT_SCHEMA.names).to_pylist(), list[Conversation])
+
+
 def text_table(conversations: list[Conversation]) -> pa.Table:
     return pa.Table.from_pylist(msgspec.to_builtins(conversations), schema=TEXT_SCHEMA)

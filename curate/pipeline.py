@@ -1,10 +1,10 @@
 """A build from start to end: calibrate, scan, run steps, select, export."""
 
-from curate.export import checks, totals
-from curate.export.exporter import export
-from curate.export.folder import OutputFolder
-from curate.export.manifest import Manifest
 from curate.measure.spot_check import start_spot_check
+from curate.output import checks, totals
+from curate.output.exporter import export
+from curate.output.folder import OutputFolder
+from curate.output.manifest import Manifest
 from curate.plan import Plan
 from curate.runtime.session import Session
 from curate.scan.scanner import scan

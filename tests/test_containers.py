@@ -17,7 +17,7 @@ from support.rows import chat, numbered, tool_chat
 from xopen import xopen
 
 import curate
-from curate import api
+from curate.api import building
 from curate.runtime.session import BatchSizes
 from curate.sources.containers import framed, json_values, open_container
 from curate.sources.record import MAX_RECORD_BYTES
@@ -32,7 +32,7 @@ def test_every_container_gives_the_same_rows(project, name, monkeypatch):
     plain = project.exported()
     assert 0 < len(plain) < len(rows)
     CONTAINERS[name](project.folder / name, rows)
-    monkeypatch.setattr(api, "BATCH_SIZES", BatchSizes(scan_bytes=700))
+    monkeypatch.setattr(building, "BATCH_SIZES", BatchSizes(scan_bytes=700))
     monkeypatch.setattr(framed, "BUFFER_BYTES", 300)
     monkeypatch.setattr(json_values, "_SMALL_BYTES", 300)
     project.recipe({"path": name, "budget": 900}).build()

@@ -13,8 +13,8 @@ from support.project import Project
 from support.reference import ANSWERS, BENCHMARK_ITEM, MAX_TOKENS, ORDERS, ROUTED, STEPS, Reference
 from support.rows import chat
 
-from curate import api
-from curate.export import shards
+from curate.api import building
+from curate.output import shards
 from curate.runtime.session import BatchSizes
 
 KEYS = {
@@ -82,7 +82,7 @@ def test_outcomes_are_those_of_the_eager_definition(small_tokenizer, judge, seed
     files = {f"{n}.jsonl": random_rows(draw) for n in range(3)}
     specs, has_judge, dedups = random_sources(draw), draw.random() < 0.7, draw.random() < 0.5
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(api, "BATCH_SIZES", sizes)
+        patch.setattr(building, "BATCH_SIZES", sizes)
         project = Project(Path(folder), small_tokenizer)
         for name, content in (files | {"evals.jsonl": [{"question": BENCHMARK_ITEM}]}).items():
             project.write(content, name)
@@ -119,7 +119,7 @@ def test_the_same_inputs_give_the_same_bytes(project, monkeypatch):
     small = BatchSizes(3_000, 2_000, 5_000, tokens_per_char=50, spare_tokens=1)
     builds = []
     for workers, sizes, order in [(1, BatchSizes(), "xy"), (3, small, "yx"), (1, small, "xy")]:
-        monkeypatch.setattr(api, "BATCH_SIZES", sizes)
+        monkeypatch.setattr(building, "BATCH_SIZES", sizes)
         source = {"path": [f"{name}.jsonl" for name in order], "budget": "20k"}
         project.recipe(sources={"a": source, "b": source | {"budget": "5k"}})
         project.build(workers=workers, work=project.folder / f"work{len(builds)}")

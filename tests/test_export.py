@@ -10,7 +10,7 @@ from support.project import read_config
 from support.rows import chat, numbered, tool_chat
 from support.tokenizers import SMOL
 
-from curate.export import exporter
+from curate.output import exporter
 
 LOAD = """
 import datasets, json, sys

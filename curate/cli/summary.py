@@ -3,10 +3,10 @@
 from rich import box
 from rich.table import Column, Table
 
-from curate.api import Build
+from curate.api.building import Build
 from curate.cli.terminal import console, printable
-from curate.export.manifest import SourceReport
 from curate.outcomes import in_order
+from curate.output.manifest import SourceReport
 
 
 def print_summary(build: Build) -> None:

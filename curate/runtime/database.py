@@ -44,8 +44,13 @@ class Database:
         self, name: str, expressions: Mapping[str, str] | None = None, /, **parameters: object
     ) -> Any:
         """The result of a file's one query, as an Arrow table."""
+        return self.relation(name, expressions, **parameters).to_arrow_table()
+
+    def relation(
+        self, name: str, expressions: Mapping[str, str] | None = None, /, **parameters: object
+    ) -> duckdb.DuckDBPyRelation:
         [(statement, bound)] = self._statements(name, expressions or {}, parameters)
-        return self.connection.sql(statement, params=bound).to_arrow_table()
+        return self.connection.sql(statement, params=bound)
 
     def rows(self, name: str, /, **parameters: object) -> list[Row]:
         result = self.run(name, **parameters)

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from curate.conversation import Conversation
 from curate.recipe.judging import Screen
 from curate.screening.chunks import chunks_of, screen_text
 
@@ -31,7 +29,7 @@ def chunk_documents(task: ChunkTask) -> Path:
 def stored_texts(part: str, part_rows: list[int], screen: Screen) -> list[str]:
     """What the screen reads of these candidates."""
     rows = pq.ParquetFile(part).read(["messages"], use_threads=False).take(part_rows)
-    return [screen_text(c, screen) for c in msgspec.convert(rows.to_pylist(), list[Conversation])]
+    return [screen_text(c, screen) for c in conversations_in(rows)]
 
 
 def write_chunks(task: ChunkTask, texts: Sequence[str]) -> Path:

@@ -1,7 +1,6 @@
 """Render a conversation exactly as `apply_chat_template` renders its exported row."""
 
 import datetime
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from jinja2 import TemplateSyntaxError
 from jinja2.meta import find_undeclared_variables
 
 from curate.conversation import Conversation
+from curate.decoding import decode
 from curate.errors import CurateError
 from curate.tokens.sandbox import Sandbox, Span
 
@@ -75,15 +75,12 @@ class Renderer:
             raise RenderError(str(error) or type(error).__name__) from error
 
     def _context(self, conversation: Conversation) -> dict[str, Any]:
-        row = msgspec.to_builtins(conversation)
-        for tool in row.get("tools", ()):
-            if "parameters" in tool["function"]:
-                tool["function"]["parameters"] = json.loads(tool["function"]["parameters"])
-        messages = []
-        for message in row["messages"]:
-            for call in message.get("tool_calls", ()):
-                call["function"]["arguments"] = json.loads(call["function"]["arguments"])
-            # transformers also offers the trace under the name that gpt-oss reads.
-            trace = message.get("reasoning_content")
-            messages.append({"thinking": trace, **message} if trace else message)
-        return self._variables | {"messages": messages, "tools": row.get("tools")}
+        row = decode(msgspec.to_builtins(conversation))
+        # transformers also offers the trace under the name that gpt-oss reads.
+        messages = [
+            {"thinking": trace, **message}
+            if (trace := message.get("reasoning_content"))
+            else message
+            for message in row["messages"]
+        ]
+        return self._variables | {"messages": messages, "tools": row["tools"]}

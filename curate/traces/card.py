@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from curate.export.markdown import template_in
+from curate.output.markdown import template_in
 from curate.quality import WEIGHTS
 from curate.quality.error_classes import CLASSES
 from curate.recipe.steps import Dedup

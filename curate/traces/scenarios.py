@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from curate.conversation import Conversation
-from curate.export.markdown import as_text
+from curate.output.markdown import as_text
 from curate.runtime.spotter import Spotter
 
 FILES = ("scenarios.jsonl", "scenarios.md")

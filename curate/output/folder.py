@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from curate.errors import CurateError
-from curate.export.manifest import FILE_NAME, Manifest, read_manifest
+from curate.output.manifest import FILE_NAME, Manifest, read_manifest
 from curate.runtime.keys import digest, file_digest
 
 _LITTER = (".DS_Store", "Thumbs.db")

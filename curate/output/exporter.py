@@ -3,19 +3,22 @@
 from pathlib import Path
 
 from curate import __version__
-from curate.export.card import render_card
-from curate.export.manifest import (
+from curate.output.card import render_card
+from curate.output.ledger import write_ledger
+from curate.output.manifest import (
     FORMAT_VERSION,
+    LEDGER_NAME,
+    TEMPLATE_NAMES,
     Manifest,
     ScreenReport,
     SourceReport,
     TemplateReport,
     TokenizerReport,
 )
-from curate.export.notes import notes
-from curate.export.query_configs import write_query_configs
-from curate.export.shards import write_shards
-from curate.export.totals import step_text
+from curate.output.notes import notes
+from curate.output.query_configs import write_query_configs
+from curate.output.shards import write_shards
+from curate.output.totals import step_text
 from curate.plan import Plan
 from curate.runtime.keys import digest, file_digest
 from curate.runtime.session import Session
@@ -60,14 +63,11 @@ def export(
         queries=recipe.configs,
     )
     manifest.build_id = manifest.content_id()
-    texts = {_template_file(use): text for use, text in template.texts.items()}
+    texts = {TEMPLATE_NAMES[use]: text for use, text in template.texts.items()}
     texts["README.md"] = render_card(manifest, has_tool_template="tool_use" in template.texts)
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
-        manifest.other_files[name] = file_digest(folder / name)
+    write_ledger(session.database, folder / LEDGER_NAME)
+    manifest.other_files = {name: file_digest(folder / name) for name in (*texts, LEDGER_NAME)}
     manifest.write(folder)
     return manifest
-
-
-def _template_file(use: str) -> str:
-    return "chat_template.jinja" if use == "default" else f"chat_template_{use}.jinja"

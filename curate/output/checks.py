@@ -1,8 +1,8 @@
 """Whether a selection is fit to export."""
 
 from curate.errors import CurateError
-from curate.export.manifest import SourceReport
-from curate.export.notes import lost_reasoning, shortfall
+from curate.output.manifest import SourceReport
+from curate.output.notes import lost_reasoning, shortfall
 from curate.plan import Plan
 from curate.runtime.database import Database
 

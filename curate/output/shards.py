@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from curate.conversation import TEXT_SCHEMA
-from curate.export.manifest import Shard
-from curate.export.screen_configs import excluded_rows, write_judge_config
+from curate.output.manifest import Shard
+from curate.output.screen_configs import excluded_rows, write_judge_config
 from curate.recipe.model import Recipe
 from curate.runtime.database import Database, Row
 from curate.runtime.keys import file_digest

@@ -13,6 +13,8 @@ from curate.screening.calibration import Calibration
 
 FORMAT_VERSION = 1
 FILE_NAME = "manifest.json"
+LEDGER_NAME = "outcomes.parquet"
+TEMPLATE_NAMES = {"default": "chat_template.jinja", "tool_use": "chat_template_tool_use.jinja"}
 
 
 class Shard(Struct):
@@ -141,13 +143,15 @@ class ScreenCounts(Struct):
     n_chunks_unanswered: int
 
 
-class ScreenReport(Struct):
+class ScreenReport(Struct, omit_defaults=True):
     name: str
     sha256: str  # of its whole definition
     threshold: float | None
     read: str
     calibration: Calibration | None
     sources: dict[str, ScreenCounts]
+    fields: list[str] = []  # empty in exports that do not record them, nor the router
+    router: dict[str, str] = {}
 
     @property
     def total(self) -> ScreenCounts:
@@ -186,7 +190,7 @@ class Manifest(Struct, omit_defaults=True):
     sources: list[SourceReport]
     notes: list[str]
     shards: list[Shard]
-    other_files: dict[str, str]  # the SHA-256 of the card and of each template
+    other_files: dict[str, str]  # the SHA-256 of each file that is no shard
     dedup: dict[str, Any] | None = None
     steps: list[str] = []
     tables: dict[str, list[str]] = {}  # the names of each one's files

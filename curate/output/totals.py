@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from curate.export.manifest import InputFile, ScreenCounts, ScreenReport, SourceReport, Stratum
+from curate.output.manifest import InputFile, ScreenCounts, ScreenReport, SourceReport, Stratum
 from curate.plan import Plan, PlannedStep
 from curate.runtime.database import Database
 from curate.runtime.keys import digest
@@ -58,6 +58,8 @@ def screen_reports(
             threshold=screen.threshold,
             read=screen.read,
             calibration=calibrations.get(name),
+            fields=list(screen.fields),
+            router=screen.router,
             sources={
                 row.pop("source"): ScreenCounts(**row)
                 for row in database.rows("screen_totals", screen=name)

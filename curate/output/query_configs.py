@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 from duckdb import DuckDBPyRelation
 
 from curate.errors import CurateError
-from curate.export import shards
-from curate.export.manifest import Shard
+from curate.output import shards
+from curate.output.manifest import Shard
 from curate.plan import Plan
 from curate.runtime.database import identifier
 from curate.runtime.slicing import row_groups

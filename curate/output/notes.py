@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from curate.export.manifest import ScreenReport, Shard, SourceReport
+from curate.output.manifest import ScreenReport, Shard, SourceReport
 from curate.plan import Plan
 from curate.rules.template_checks import how_to_keep_reasoning
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
-from curate.export.manifest import Manifest
-from curate.export.markdown import as_code, template_in
 from curate.outcomes import MEANINGS, in_order
+from curate.output.manifest import Manifest
+from curate.output.markdown import as_code, template_in
 from curate.rules.system_prompts import FROM_USER_TURN, NO_PROMPT, OWN_PROMPT
 
 _PROMPT_KINDS = {

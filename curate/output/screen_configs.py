@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from curate.export.manifest import Shard
+from curate.output.manifest import Shard
 from curate.recipe.judging import Screen
 from curate.runtime.database import Database, literal
 

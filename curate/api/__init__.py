@@ -1,0 +1,1 @@
+"""The Python API, which the commands are thin wrappers of. `curate` exports its names."""

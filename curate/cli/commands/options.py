@@ -1,0 +1,19 @@
+"""Options that several commands take."""
+
+import click
+
+work_option = click.option(
+    "--work", metavar="DIR", default=".curate", show_default=True, help="The workspace."
+)
+judge_option = click.option(
+    "--judge",
+    metavar="JUDGE",
+    multiple=True,
+    help="none, FILE.gguf, a Hub reference (OWNER/NAME:QUANT), or a server's URL. Repeat for URLs.",
+)
+mirror_option = click.option(
+    "--mirror", metavar="DIR", help="Read hf://datasets/OWNER/NAME from DIR/OWNER/NAME."
+)
+text_or_json = click.option(
+    "--format", "layout", type=click.Choice(["text", "json"]), default="text"
+)

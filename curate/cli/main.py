@@ -1,0 +1,60 @@
+"""The `curate` executable: its commands, and errors as messages."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from curate import __version__
+from curate.cli.commands import building, exploring, inspecting, judging, traces
+from curate.errors import CurateError
+from curate.runtime.startup import skip_pandas
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        from curate.cli.terminal import printable, show_notices
+
+        show_notices()
+        try:
+            return super().invoke(ctx)
+        except CurateError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
+                raise click.Abort from error
+            raise
+        except BrokenPipeError:
+            raise  # click ends quietly when a reader such as `head` has had enough
+        except OSError as error:
+            raise click.ClickException(
+                f"{error}. Check that the path can be read or written and that the disk has room, "
+                "then run the command again."
+            ) from error
+
+
+def run() -> None:
+    """The `curate` executable."""
+    skip_pandas()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    main()
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="curate")
+def main() -> None:
+    """Turn raw reasoning datasets into fine-tuning data that you can trust."""
+
+
+for _command in (
+    building.build,
+    building.plan,
+    exploring.sql,
+    inspecting.init,
+    inspecting.inspect,
+    judging.judge,
+    traces.traces,
+):
+    main.add_command(_command)

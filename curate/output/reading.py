@@ -1,0 +1,84 @@
+"""An export that is there already: its manifest, template and tokenizer."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from curate.errors import CurateError, suggestion
+from curate.output.manifest import FILE_NAME, FORMAT_VERSION, TEMPLATE_NAMES, Manifest, Shard
+
+if TYPE_CHECKING:
+    from curate.tokens.template import ChatTemplate
+    from curate.tokens.tokenizer_files import TokenizerFiles
+
+
+class _Header(msgspec.Struct):
+    format_version: int
+
+
+@dataclass(frozen=True)
+class Export:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def at(cls, folder: str | Path) -> "Export":
+        path = Path(folder).expanduser() / FILE_NAME
+        if not path.is_file():
+            raise CurateError(f"There is no {path}. Name a folder that `curate build` wrote.")
+        content = path.read_bytes()
+        try:
+            version = msgspec.json.decode(content, type=_Header).format_version
+            if version > FORMAT_VERSION:
+                raise CurateError(
+                    f"A newer curate wrote {path} (format {version}). Upgrade curate."
+                )
+            manifest = msgspec.json.decode(content, type=Manifest)
+        except msgspec.DecodeError as error:
+            raise CurateError(
+                f"{path} is not a manifest of curate's ({error}). Restore it, or build again."
+            ) from error
+        for name in map(PurePosixPath, manifest.file_hashes()):
+            if name.is_absolute() or ".." in name.parts:
+                raise CurateError(f"{path} lists {name}, outside its folder. Build again.")
+        return cls(path.parent, manifest)
+
+    def shards(self, config: str) -> list[Shard]:
+        if config not in (configs := self.manifest.configs):
+            raise CurateError(
+                f'{self.folder} has no config "{config}". {suggestion(config, configs)}'
+            )
+        return [shard for shard in self.manifest.shards if shard.config == config]
+
+    def tokenizer(self, reference: str | Path | None) -> "TokenizerFiles":
+        """The one that the build counted with. `reference` says where, if not on the Hub."""
+        from curate.tokens.tokenizer_files import find_tokenizer
+
+        used = self.manifest.tokenizer
+        if reference is None and not used.revision:
+            raise CurateError(
+                f'{self.folder} was counted with the local tokenizer "{used.name}". Name its '
+                "folder with --tokenizer."
+            )
+        files = find_tokenizer(str(reference or f"{used.name}@{used.revision}"), Path.cwd())
+        if files.sha256 != used.sha256:
+            raise CurateError(
+                f'{files.folder} is not the tokenizer "{used.name}" that {self.folder} was counted '
+                "with: its files differ. Name that one with --tokenizer."
+            )
+        return files
+
+    def template(self, tokenizer: "TokenizerFiles") -> "ChatTemplate":
+        from curate.tokens.template import ChatTemplate
+        from curate.tokens.tokenizer_files import read_tokenizer
+
+        used = self.manifest.chat_template
+        texts = {
+            use: (self.folder / name).read_bytes().decode()
+            for use, name in TEMPLATE_NAMES.items()
+            if name in self.manifest.other_files
+        }
+        variables = read_tokenizer(tokenizer).named_tokens | used.options
+        return ChatTemplate(used.name, texts, variables, used.date)
