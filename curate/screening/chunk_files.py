@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from curate.conversation import conversations_in
 from curate.recipe.judging import Screen
 from curate.screening.chunks import chunks_of, screen_text
 
