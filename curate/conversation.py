@@ -91,7 +91,8 @@ TEXT_SCHEMA = pa.schema(
 
 
 def conversations_in(rows: pa.Table | pa.RecordBatch) -> list[Conversation]:
-    return msgspec.convert(rows.select(TEXT_SCHEMA.names).to_pylist(), list[Conversation])
+    names = [name for name in TEXT_SCHEMA.names if name in rows.schema.names]
+    return msgspec.convert(rows.select(names).to_pylist(), list[Conversation])
 
 
 def text_table(conversations: list[Conversation]) -> pa.Table:
