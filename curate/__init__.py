@@ -8,11 +8,13 @@ from curate.errors import CurateError as CurateError
 if TYPE_CHECKING:
     from curate.api.building import build as build
     from curate.api.building import forecast as forecast
+    from curate.api.exploring import open_workspace as open_workspace
     from curate.api.exploring import query as query
     from curate.api.inspecting import init as init
     from curate.api.inspecting import inspect as inspect
     from curate.api.judging import evaluate as evaluate
     from curate.api.judging import route as route
+    from curate.api.loading import load as load
     from curate.decoding import decode as decode
     from curate.traces.run import build_traces as build_traces
 
@@ -28,6 +30,8 @@ _MODULES = {
     "forecast": "api.building",
     "init": "api.inspecting",
     "inspect": "api.inspecting",
+    "load": "api.loading",
+    "open_workspace": "api.exploring",
     "query": "api.exploring",
     "route": "api.judging",
 }

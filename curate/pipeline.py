@@ -1,5 +1,7 @@
 """A build from start to end: calibrate, scan, run steps, select, export."""
 
+import os
+
 from curate.measure.spot_check import start_spot_check
 from curate.output import checks, totals
 from curate.output.exporter import export
@@ -14,6 +16,8 @@ from curate.screening.store import VerdictStore
 from curate.selection.forecast import Forecast, forecast_of
 from curate.selection.pools import create_tables
 from curate.selection.selector import Selector
+from curate.snapshot.origins import Counting
+from curate.snapshot.writer import Published, publish
 from curate.sources.reader import SourceFile
 from curate.transform.steps import run_steps
 
@@ -31,7 +35,7 @@ def run(
     rules = plan.recipe.rules
     if not session.workspace.snapshot.exists():
         load_facts(session, _files(plan), [], require_reasoning=rules.require_reasoning)
-        _publish(session, has_outcomes=False)
+        _publish(session, plan, has_outcomes=False)
     if screener:
         screener.calibrate()
     plan = _scan(session, plan)
@@ -39,13 +43,13 @@ def run(
     refusal = unreadable_error(database, rules.max_unreadable_share)
     # Until the selection is made, the last build's outcomes tell a reader more than bare facts.
     if refusal or not session.workspace.state().has_outcomes:
-        _publish(session, has_outcomes=False)
+        _publish(session, plan, has_outcomes=False)
     if refusal:
         raise refusal
 
     plan = run_steps(session, plan)
     Selector(session, plan, screener).select(fast_counts_agree)
-    _publish(session, has_outcomes=True)
+    _publish(session, plan, has_outcomes=True, reference_only=not fast_counts_agree())
     sources = totals.source_reports(database, plan)
     screens = totals.screen_reports(database, plan, screener.calibrations if screener else {})
     checks.check_budgets(database, sources, allow_short=allow_short)
@@ -78,7 +82,17 @@ def _files(plan: Plan) -> dict[str, list[SourceFile]]:
     return {source.name: source.files for source in plan.sources}
 
 
-def _publish(session: Session, *, has_outcomes: bool) -> None:
+def _publish(
+    session: Session, plan: Plan, *, has_outcomes: bool, reference_only: bool = True
+) -> None:
     session.database.run("documents")
     session.database.run("screenings")
-    session.workspace.publish(session.database, has_outcomes=has_outcomes)
+    tokenizer = os.fsencode(plan.tokenizer.folder), plan.tokenizer.sha256
+    sources = {
+        source.name: Published(
+            [*source.files, *source.rewritten],
+            Counting(plan.template, plan.prompts_of(source), *tokenizer, reference_only),
+        )
+        for source in plan.sources
+    }
+    publish(session, sources, is_mix=True, has_outcomes=has_outcomes)

@@ -9,6 +9,7 @@ from curate.judges.judge import Judge
 from curate.recipe.budgets import Budget
 from curate.recipe.model import Recipe, Source
 from curate.recipe.transforms import Step
+from curate.rules.system_prompts import PromptPolicy
 from curate.rules.text_rules import TextRules
 from curate.runtime.keys import cache_key
 from curate.sources.reader import SourceFile
@@ -70,6 +71,15 @@ class Plan:
     @property
     def files(self) -> list[SourceFile]:
         return [file for source in self.sources for file in (*source.files, *source.rewritten)]
+
+    def prompts_of(self, source: PlannedSource) -> PromptPolicy:
+        assigned = self.recipe.system_prompts
+        return PromptPolicy(
+            prompts=assigned.prompts if assigned else [],
+            none_share=assigned.none_share if assigned else 1,
+            seed=self.recipe.seed if assigned else 0,
+            preambles=source.spec.preambles,
+        )
 
     def with_files(self, by_key: Mapping[str, SourceFile]) -> "Plan":
         """With each file as the scan left it."""

@@ -23,6 +23,7 @@ from curate.runtime.workspace import Workspace
 from curate.screening.screener import Screener
 from curate.screening.store import VerdictStore
 from curate.selection.forecast import Forecast
+from curate.snapshot.reader import is_whole
 from curate.sources.finding.patterns import Finder
 
 BATCH_SIZES = BatchSizes()
@@ -69,7 +70,7 @@ def build(
         store = VerdictStore(verdicts)
         identity = plan.judge.identity(workspace.file_digest) if plan.judge else None
         inputs_key, last = digest(plan.key(), identity, store.path), workspace.state()
-        if last.inputs_key == inputs_key and workspace.is_whole():
+        if last.inputs_key == inputs_key and is_whole(workspace):
             manifest = output.intact_export(last.build_id)
             if manifest and _is_final(manifest, allow_short):
                 return Build(output.path, manifest, was_up_to_date=True)

@@ -1,7 +1,6 @@
 """What `curate inspect` prints."""
 
 import sys
-import textwrap
 
 import msgspec
 from rich import box
@@ -9,11 +8,8 @@ from rich.filesize import decimal
 from rich.table import Column, Table
 
 from curate.cli.terminal import console, printable
-from curate.conversation import Conversation
+from curate.cli.transcript import laid_out
 from curate.inspection.survey import Inspection
-
-_SHOWN_CHARS = 600
-_SHOWN_MESSAGES = 16
 
 
 def print_inspection(found: Inspection, layout: str, *, is_whole: bool) -> None:
@@ -50,30 +46,9 @@ def print_inspection(found: Inspection, layout: str, *, is_whole: bool) -> None:
         lines += [f"    {example}" for example in problem.examples]
     if found.example:
         lines += ["", f"Example: {found.example.place}"]
-        lines += _laid_out(found.example.conversation, is_whole)
+        lines += laid_out(found.example.conversation, is_whole=is_whole)
     screen = console()
     screen.print(printable(found.path), "", facts, "", sep="\n")
     if found.lengths:
         screen.print(lengths, "", sep="\n")
     screen.print(printable("\n".join(lines)), "", sep="\n", soft_wrap=True)
-
-
-def _laid_out(conversation: Conversation, is_whole: bool) -> list[str]:
-    def part(label: str, text: str) -> list[str]:
-        if not is_whole and len(text) > _SHOWN_CHARS:
-            text = f"{text[:_SHOWN_CHARS]}… ({len(text) - _SHOWN_CHARS:,} more characters)"
-        return ["", f"[{label}]", textwrap.indent(text.replace("\r\n", "\n").rstrip(), "  ")]
-
-    tools = ", ".join(tool.function.name for tool in conversation.tools or ())
-    lines = part("tools", tools) if tools else []
-    shown = conversation.messages[: None if is_whole else _SHOWN_MESSAGES]
-    for message in shown:
-        if message.reasoning_content:
-            lines += part("reasoning", message.reasoning_content)
-        if message.content or not message.tool_calls:
-            lines += part("result" if message.role == "tool" else message.role, message.content)
-        for call in message.tool_calls or ():
-            lines += part(f"call {call.function.name}", call.function.arguments)
-    if n_left := len(conversation.messages) - len(shown):
-        lines += ["", f"… and {n_left:,} more messages. --row shows a conversation whole."]
-    return lines

@@ -51,6 +51,8 @@ def main() -> None:
 for _command in (
     building.build,
     building.plan,
+    exploring.load,
+    exploring.show,
     exploring.sql,
     inspecting.init,
     inspecting.inspect,

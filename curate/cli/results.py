@@ -1,8 +1,10 @@
-"""A query's result as a table, CSV or JSON. The last two stream."""
+"""A query's result as a table, or streamed as CSV, JSON or Parquet."""
 
 import csv
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
 from numbers import Number
+from pathlib import Path
 from typing import Any, TextIO
 
 import msgspec
@@ -11,6 +13,8 @@ from rich import box
 from rich.table import Column, Table
 
 from curate.cli.terminal import console, printable
+from curate.errors import CurateError
+from curate.runtime.database import with_plain_sums
 
 _TABLE_ROWS = 200
 _CELL_CHARS = 500
@@ -48,21 +52,46 @@ def write_csv(result: DuckDBPyRelation, out: TextIO) -> None:
 
 
 def write_json(result: DuckDBPyRelation, out: TextIO) -> None:
-    names, rows = result.columns, result.iter_rows()
-    keys: list[str] = []
-    for name in names:
-        keys.append(f"{name}_{len(keys)}" if name in keys else name)
+    objects = _objects(result)
     out.write("[")
-    for count, row in enumerate(rows):
-        out.write((",\n" if count else "") + _encode(dict(zip(keys, row, strict=True))).decode())
+    for count, text in enumerate(objects):
+        out.write((",\n" if count else "") + text)
     out.write("]\n")
+
+
+def write_jsonl(result: DuckDBPyRelation, out: TextIO) -> None:
+    out.writelines(f"{text}\n" for text in _objects(result))
 
 
 WRITERS: dict[str, Callable[[DuckDBPyRelation, TextIO], None]] = {
     "table": write_table,
     "csv": write_csv,
     "json": write_json,
+    "jsonl": write_jsonl,
 }
+
+
+def write_file(result: DuckDBPyRelation, path: Path) -> None:
+    """In the format that its name states. A query that fails leaves an earlier file as it was."""
+    layout = path.suffix.lower().removeprefix(".")
+    if layout not in ("parquet", "csv", "json", "jsonl"):
+        raise CurateError(f"End the name {path} in .parquet, .csv, .jsonl or .json.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".curate-", dir=path.parent) as folder:
+        partial = Path(folder, path.name)
+        if layout == "parquet":
+            with_plain_sums(result).write_parquet(str(partial), compression="zstd")
+        else:
+            with partial.open("w", encoding="utf-8", newline="") as out:
+                WRITERS[layout](result, out)
+        partial.replace(path)
+
+
+def _objects(result: DuckDBPyRelation) -> Iterator[str]:
+    keys: list[str] = []
+    for name in result.columns:
+        keys.append(f"{name}_{len(keys)}" if name in keys else name)
+    return (_encode(dict(zip(keys, row, strict=True))).decode() for row in result.iter_rows())
 
 
 def _table(*columns: Column) -> Table:

@@ -7,7 +7,6 @@ from curate.measure.benchmark_index import benchmark_index
 from curate.measure.candidates import MeasureTask, Method, measure
 from curate.plan import Plan, PlannedSource
 from curate.rules.routing import Router
-from curate.rules.system_prompts import PromptPolicy
 from curate.runtime.database import literal_glob
 from curate.runtime.session import Session
 from curate.sources.places import Wanted, in_tasks, n_bytes
@@ -27,15 +26,7 @@ class Measurer:
 
     def measure(self, wanted: dict[str, list[Wanted]]) -> None:
         """Measure these rows of each source."""
-        tasks = list(self._tasks(wanted))
-        if not tasks:
-            return
-        parts = []
-        with self._session.progress("Measuring", sum(map(_task_bytes, tasks)), "bytes") as advance:
-            for task, written in zip(tasks, self._session.workers.map(measure, tasks), strict=True):
-                parts += written
-                advance(_task_bytes(task))
-        self._load(parts)
+        self._load(measure_all(self._session, list(self._tasks(wanted))))
 
     def _load(self, parts: list[Path]) -> None:
         if parts:
@@ -53,18 +44,22 @@ class Measurer:
                 yield MeasureTask(method, self._session.workspace, places, 2 * limit)
 
 
+def measure_all(session: Session, tasks: list[MeasureTask]) -> list[Path]:
+    """The parts that the tasks wrote."""
+    parts: list[Path] = []
+    if tasks:
+        with session.progress("Measuring", sum(map(_task_bytes, tasks)), "bytes") as advance:
+            for task, written in zip(tasks, session.workers.map(measure, tasks), strict=True):
+                parts += written
+                advance(_task_bytes(task))
+    return parts
+
+
 def _method(plan: Plan, source: PlannedSource, index: Path | None, reference_only: bool) -> Method:
-    assigned = plan.recipe.system_prompts
-    prompts = PromptPolicy(
-        prompts=assigned.prompts if assigned else [],
-        none_share=assigned.none_share if assigned else 1,
-        seed=plan.recipe.seed if assigned else 0,
-        preambles=source.spec.preambles,
-    )
     return Method(
         plan.tokenizer,
         plan.template,
-        prompts,
+        plan.prompts_of(source),
         plan.text_rules,
         index,
         {name: Router.of(s) for name, s in plan.recipe.screens.items()},

@@ -11,7 +11,7 @@ from curate.errors import CurateError
 from curate.output import shards
 from curate.output.manifest import Shard
 from curate.plan import Plan
-from curate.runtime.database import identifier
+from curate.runtime.database import with_plain_sums
 from curate.runtime.slicing import row_groups
 from curate.runtime.workspace import Workspace
 from curate.transform.sandbox import TEXT_ROWS_PER_BATCH, explained, parquet, sandbox
@@ -39,7 +39,6 @@ def write_query_configs(
 
 def _loadable(result: DuckDBPyRelation, config: str) -> pa.RecordBatchReader:
     """In columns that `datasets` can read."""
-    columns = []
     for name, kind in zip(result.columns, map(str, result.types), strict=True):
         if result.columns.count(name) > 1:
             raise CurateError(f'configs.{config} gives two columns "{name}". Rename one with `as`.')
@@ -47,9 +46,7 @@ def _loadable(result: DuckDBPyRelation, config: str) -> pa.RecordBatchReader:
             raise CurateError(
                 f'configs.{config}: `datasets` cannot load "{name}", a {kind}. Use to_json(...).'
             )
-        cast = "::bigint" if kind == "HUGEINT" else ""  # as a sum is
-        columns.append(f"{identifier(name)}{cast} as {identifier(name)}")
-    return result.project(", ".join(columns)).to_arrow_reader(TEXT_ROWS_PER_BATCH)
+    return with_plain_sums(result).to_arrow_reader(TEXT_ROWS_PER_BATCH)
 
 
 def _write(rows: pa.RecordBatchReader, folder: Path, config: str, split: str) -> list[Shard]:

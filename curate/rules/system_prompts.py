@@ -29,8 +29,10 @@ class PromptPolicy:
         messages = list(conversation.messages)
         if any(message.role == "system" for message in messages):
             messages, prompt_id = _with_one_opening_prompt(messages), OWN_PROMPT
-        else:
+        elif any(message.role == "user" for message in messages):
             messages, prompt_id = self._assign(messages)
+        else:
+            prompt_id = NO_PROMPT
         return Conversation(messages, conversation.tools), prompt_id
 
     def _assign(self, messages: list[Message]) -> tuple[list[Message], int]:

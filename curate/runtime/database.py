@@ -13,6 +13,7 @@ from duckdb import DuckDBPyConnection
 from curate.runtime.assets import SQL
 
 Row = dict[str, Any]
+CONNECTION_SETTINGS = "set enable_progress_bar = false; set python_enable_replacements = false"
 
 
 def connect(
@@ -20,7 +21,7 @@ def connect(
 ) -> DuckDBPyConnection:
     config: dict[str, Any] = {"autoinstall_known_extensions": False, **settings}
     connection = duckdb.connect(path or ":memory:", read_only=read_only, config=config)
-    connection.execute("set enable_progress_bar = false; set python_enable_replacements = false")
+    connection.execute(CONNECTION_SETTINGS)
     return connection
 
 
@@ -52,18 +53,28 @@ class Database:
         [(statement, bound)] = self._statements(name, expressions or {}, parameters)
         return self.connection.sql(statement, params=bound)
 
-    def rows(self, name: str, /, **parameters: object) -> list[Row]:
-        result = self.run(name, **parameters)
+    def rows(
+        self, name: str, expressions: Mapping[str, str] | None = None, /, **parameters: object
+    ) -> list[Row]:
+        result = self.run(name, expressions, **parameters)
         columns = [column[0] for column in result.description]
         return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
 
     def _statements(
         self, name: str, code: Mapping[str, str], parameters: Mapping[str, object]
     ) -> Iterator[tuple[duckdb.Statement, Row]]:
-        code = {**self.snippets, **code}
-        text = re.sub(r"\$(\w+)", lambda found: code.get(found[1], found[0]), _query_text(name))
+        text = query_text(name, {**self.snippets, **code})
         for statement in self.connection.extract_statements(text):
             yield statement, {key: parameters[key] for key in statement.named_parameters}
+
+
+def with_plain_sums(result: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """A sum has 128 bits, which other programs would get as a decimal or a rounded float."""
+    columns = (
+        f"#{at}{'::bigint' * (str(kind) == 'HUGEINT')} as {identifier(name)}"
+        for at, (name, kind) in enumerate(zip(result.columns, result.types, strict=True), 1)
+    )
+    return result.project(", ".join(columns))
 
 
 def literal(text: object) -> str:
@@ -84,8 +95,12 @@ def literal_globs(paths: list[Path]) -> str:
     return f"[{', '.join(literal(literal_glob(path)) for path in paths)}]"
 
 
+def query_text(name: str, code: Mapping[str, str]) -> str:
+    return re.sub(r"\$(\w+)", lambda found: code.get(found[1], found[0]), _file_text(name))
+
+
 @cache
-def _query_text(name: str) -> str:
+def _file_text(name: str) -> str:
     return (SQL / f"{name}.sql").read_text(encoding="utf-8")
 
 

@@ -10,10 +10,9 @@ from pathlib import Path
 import duckdb
 import filelock
 import msgspec
-from duckdb import DuckDBPyConnection
 
 from curate.errors import CurateError
-from curate.runtime.database import Database, connect, literal, literal_globs
+from curate.runtime.database import Database, connect
 from curate.runtime.keys import digest, file_digest, file_signature
 
 FORMAT_VERSION = 1
@@ -106,35 +105,22 @@ class Workspace:
         ) as connection:
             yield Database(connection)
 
-    def publish(self, database: Database, *, has_outcomes: bool, query: str = "snapshot") -> None:
-        """Replace the snapshot. Readers that have the old one open keep reading it."""
+    @contextmanager
+    def replacing_snapshot(self, *, has_outcomes: bool) -> Iterator[Path]:
         self._save(State(FORMAT_VERSION, self.state().template_date, has_outcomes))
         with self.writing(self.snapshot) as path:
-            database.connection.execute(f"attach {literal(path)} as snapshot (type duckdb)")
-            database.run(query)
-            database.run("snapshot_of_steps").execute("detach snapshot")
+            yield path
+
+    def load_list(self, key: str) -> Path:
+        """Says which rows of a source `curate load` brought in."""
+        return self.cache / "loads" / f"{key}.parquet"
+
+    def reader_spill(self) -> str:
+        """Where a query may spill. DuckDB makes the folder when it must, and removes it."""
+        return str(self.cache / f"query-{uuid.uuid4().hex}")
 
     def record_export(self, inputs_key: str, build_id: str) -> None:
         self._save(msgspec.structs.replace(self.state(), inputs_key=inputs_key, build_id=build_id))
-
-    def open_snapshot(self) -> DuckDBPyConnection:
-        if not self.snapshot.exists():
-            raise CurateError(
-                f"{self.root} holds no build. Run `curate build` first, or name the workspace "
-                "with --work."
-            )
-        self.state()
-        connection = connect(self.snapshot, read_only=True)
-        if paths := self._text_parts(connection):
-            Database(connection).run("candidates", {"parts": literal_globs(paths)})
-        return connection
-
-    def is_whole(self) -> bool:
-        """Whether the snapshot is there, with the text that it points to."""
-        if not self.snapshot.exists():
-            return False
-        with connect(self.snapshot, read_only=True) as connection:
-            return bool(self._text_parts(connection))
 
     @contextmanager
     def reading_cache(self) -> Iterator[None]:
@@ -144,11 +130,6 @@ class Workspace:
             raise CurateError(
                 f"A stored file cannot be read: {error}. Delete {self.cache}, and build again."
             ) from error
-
-    def _text_parts(self, snapshot: DuckDBPyConnection) -> list[Path]:
-        names = snapshot.execute("select distinct part from text_locations").fetchall()
-        paths = [self.candidates / name for (name,) in names]
-        return paths if all(path.exists() for path in paths) else []
 
     def _save(self, state: State) -> None:
         with self.writing(self._state_file) as path:

@@ -134,10 +134,13 @@ class SourceFile:
     def open(self) -> Container | Log | StrayFile:
         return open_file(self.path, self.reading, is_named=self.is_named)
 
-    def check_unchanged(self) -> None:
+    def has_changed(self) -> bool:
         if self.stored_in or self.is_database:
-            return
-        if not self.path.exists() or file_signature(self.path) != self.signature:
+            return False
+        return not self.path.exists() or file_signature(self.path) != self.signature
+
+    def check_unchanged(self) -> None:
+        if self.has_changed():
             raise CurateError(
                 f"{self.path} was changed or removed during the build. Run the build again once "
                 "nothing writes to it."

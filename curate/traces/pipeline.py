@@ -10,6 +10,7 @@ from curate.errors import CurateError
 from curate.runtime.session import Session
 from curate.scan.scanner import scan
 from curate.scan.tables import load_facts
+from curate.snapshot.writer import Published, publish
 from curate.sources.reader import SourceFile
 from curate.traces.card import Report, Settings, render_card
 from curate.traces.scenarios import Scenario
@@ -31,7 +32,8 @@ def run(
     database.run("trace_pool")
     NearDuplicates(session, scanned.files, settings.dedup).update()
     database.run("trace_documents")
-    session.workspace.publish(database, has_outcomes=True, query="snapshot_of_traces")
+    published = {"traces": Published(list(scanned.files.values()), None)}
+    publish(session, published, is_mix=False, has_outcomes=True)
     if _log.isEnabledFor(logging.INFO):
         for (line,) in database.run("trace_log").fetchall():
             _log.info(line)

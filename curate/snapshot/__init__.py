@@ -1,0 +1,1 @@
+"""curate.duckdb: the tables that a build publishes for others to read."""

@@ -1,0 +1,2 @@
+select load_key
+from origins.sources;

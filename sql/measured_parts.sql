@@ -1,0 +1,3 @@
+select distinct part
+from text_locations
+order by part;

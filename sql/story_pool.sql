@@ -1,0 +1,3 @@
+select *
+from pools
+where source = $source;
