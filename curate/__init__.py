@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from curate.api.judging import evaluate as evaluate
     from curate.api.judging import route as route
     from curate.api.loading import load as load
+    from curate.api.pushing import push as push
     from curate.decoding import decode as decode
     from curate.traces.run import build_traces as build_traces
 
@@ -32,6 +33,7 @@ _MODULES = {
     "inspect": "api.inspecting",
     "load": "api.loading",
     "open_workspace": "api.exploring",
+    "push": "api.pushing",
     "query": "api.exploring",
     "route": "api.judging",
 }

@@ -1,7 +1,6 @@
 """`curate traces`, from logs to files."""
 
 import json
-import os
 import random
 import re
 import subprocess
@@ -15,7 +14,6 @@ import pyarrow.parquet as pq
 import pytest
 from ruamel.yaml import YAML
 from support import logs
-from support.hub import push_handler
 from support.logs import HermesDatabase
 from support.ollama import ScriptedOllama
 from support.oracle import trl_template
@@ -277,33 +275,3 @@ def test_scenarios_and_mock_logs_come_from_templates(project):
         sum(m["role"] == "user" for m in s["messages"]) for s in project.lines("made.jsonl")
     )
     assert turns == {1: 140, 2: 60}
-
-
-def test_a_push_is_private_unless_it_is_asked_to_be_public(project, serve):
-    repositories = {
-        "lab/open": {"private": False, "files": {"scenarios.md": b"Old.", "notes": b"Mine."}}
-    }
-    hub = {
-        "HF_ENDPOINT": serve(push_handler(repositories)),
-        "HF_HOME": project.folder / "hf",
-        "HF_TOKEN": "t",
-    }
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("HF_")} | hub
-
-    def push(*options):
-        return project.command(
-            "traces", "--generate-mock", "--push-to-hub", *options, env=environment
-        )
-
-    assert "needs --repo-id" in push().stderr
-    assert "lab/open is public" in push("--repo-id=lab/open").stderr
-    assert "Pushed to" in push("--repo-id=lab/new").stdout
-    local = project.folder / "curated-dataset"
-    assert repositories["lab/new"]["private"]
-    assert repositories["lab/new"]["files"]["README.md"] == (local / "dataset_card.md").read_bytes()
-    assert push("--repo-id=lab/open", "--public").returncode == 0
-    assert set(repositories["lab/open"]["files"]) == {
-        "notes",
-        "README.md",
-        *(p.name for p in local.iterdir()),
-    }

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from curate import pipeline
@@ -14,6 +14,7 @@ from curate.output.folder import OutputFolder
 from curate.output.manifest import Manifest
 from curate.plan import Plan
 from curate.planner import make_plan
+from curate.publishing.release import Push
 from curate.recipe.draft import Draft
 from curate.runtime.keys import digest
 from curate.runtime.progress import Progress, silent
@@ -34,6 +35,7 @@ class Build:
     out: Path
     manifest: Manifest
     was_up_to_date: bool
+    push: Push | None = None
 
 
 def build(
@@ -48,6 +50,8 @@ def build(
     judge: JudgeReference = None,
     verdicts: str | Path | None = None,
     allow_short: bool = False,
+    push: str | None = None,
+    public: bool = False,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Build:
@@ -56,6 +60,12 @@ def build(
     workspace = Workspace(Path(work))
     output = OutputFolder(Path(out or Path("out", draft.name)), workspace.root)
     output.check_replaceable()
+    if push is not None:
+        from curate.publishing.destination import Destination  # slow to import
+
+        Destination(push, public=public).check()
+    elif public:
+        raise CurateError("--public needs --push OWNER/NAME.")
     finder = Finder(mirror, own_folders=[output.path, workspace.cache])
     plan = make_plan(
         draft,
@@ -70,17 +80,20 @@ def build(
         store = VerdictStore(verdicts)
         identity = plan.judge.identity(workspace.file_digest) if plan.judge else None
         inputs_key, last = digest(plan.key(), identity, store.path), workspace.state()
-        if last.inputs_key == inputs_key and is_whole(workspace):
-            manifest = output.intact_export(last.build_id)
-            if manifest and _is_final(manifest, allow_short):
-                return Build(output.path, manifest, was_up_to_date=True)
-        with _session(plan, workspace, workers, progress) as session:
-            screener = None
-            if plan.judge:
-                screener = Screener(session, plan.recipe, plan.judge, identity, store)
-            manifest = pipeline.run(session, plan, screener, output, allow_short=allow_short)
-        workspace.record_export(inputs_key, manifest.build_id)
-    return Build(output.path, manifest, was_up_to_date=False)
+        is_current = last.inputs_key == inputs_key and is_whole(workspace)
+        manifest = output.intact_export(last.build_id) if is_current else None
+        if manifest and _is_final(manifest, allow_short):
+            built = Build(output.path, manifest, was_up_to_date=True)
+        else:
+            with _session(plan, workspace, workers, progress) as session:
+                screener = None
+                if plan.judge:
+                    screener = Screener(session, plan.recipe, plan.judge, identity, store)
+                manifest = pipeline.run(session, plan, screener, output, allow_short=allow_short)
+            workspace.record_export(inputs_key, manifest.build_id)
+            built = Build(output.path, manifest, was_up_to_date=False)
+    # Only now, so that the judge does not hold a GPU during the upload.
+    return built if push is None else _pushed(built, push, public, progress)
 
 
 def forecast(
@@ -112,6 +125,15 @@ def forecast(
         _session(plan, workspace, workers, progress) as session,
     ):
         return pipeline.dry_run(session, plan, VerdictStore(verdicts))
+
+
+def _pushed(built: Build, repo: str, public: bool, progress: Progress) -> Build:
+    from curate.api.pushing import push
+
+    try:
+        return replace(built, push=push(built.out, repo, public, progress=progress))
+    except CurateError as error:
+        raise CurateError(f"{error} The build is complete in {built.out}.") from error
 
 
 def _draft(

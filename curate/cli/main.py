@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from curate import __version__
-from curate.cli.commands import building, exploring, inspecting, judging, traces
+from curate.cli.commands import building, exploring, inspecting, judging, pushing, traces
 from curate.errors import CurateError
 from curate.runtime.startup import skip_pandas
 
@@ -57,6 +57,7 @@ for _command in (
     inspecting.init,
     inspecting.inspect,
     judging.judge,
+    pushing.push,
     traces.traces,
 ):
     main.add_command(_command)

@@ -4,6 +4,7 @@ from rich import box
 from rich.table import Column, Table
 
 from curate.api.building import Build
+from curate.cli.pushes import push_lines
 from curate.cli.terminal import console, printable
 from curate.outcomes import in_order
 from curate.output.manifest import SourceReport
@@ -38,6 +39,7 @@ def print_summary(build: Build) -> None:
         f"{'Up to date' if build.was_up_to_date else 'Built'}: {manifest.n_documents:,} documents "
         f"and {manifest.n_tokens:,} tokens in {build.out} (build {manifest.build_id})"
     )
+    lines += map(printable, push_lines(build.push))
     screen.print("\n".join(lines), soft_wrap=True)
 
 

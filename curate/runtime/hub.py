@@ -1,10 +1,9 @@
-"""The Hugging Face Hub, through huggingface_hub: pin a revision, list it, download, push."""
+"""The Hugging Face Hub, through huggingface_hub: pin a revision, list it, download."""
 
 import glob
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, Literal
 
@@ -67,52 +66,6 @@ def pin(kind: Kind, name: str, revision: str | None) -> Repository:
     with _explained(name):
         commit = hub.HfApi().resolve_revision(name, repo_type=kind, revision=revision).resolved
     return Repository(kind, name, commit)
-
-
-def check_pushable(name: str, *, public: bool) -> None:
-    """Before any work: there is a token, and private data is not about to become public."""
-    from huggingface_hub.errors import RepositoryNotFoundError
-
-    if not hub.get_token():
-        raise CurateError("Pushing needs a Hugging Face token. Run `hf auth login`.")
-    with _explained_push(name), suppress(RepositoryNotFoundError):
-        is_private = hub.HfApi().dataset_info(name).private
-        if not is_private and not public:
-            raise CurateError(f"{name} is public. Pass --public to push there, or name another.")
-        if is_private and public:
-            raise CurateError(
-                f"{name} is private. Make it public on the Hub, or leave out --public."
-            )
-
-
-def push(name: str, files: Mapping[str, Path], *, public: bool, replaces: Collection[str]) -> str:
-    """One commit of `files` to a dataset, which deletes the others that match `replaces`."""
-    check_pushable(name, public=public)
-    api = hub.HfApi()
-    with _explained_push(name):
-        url = api.create_repo(name, repo_type="dataset", private=not public, exist_ok=True)
-        present = api.list_repo_files(url.repo_id, repo_type="dataset")
-        stale = [n for n in present if n not in files and any(fnmatch(n, p) for p in replaces)]
-        operations: list[Any] = [hub.CommitOperationAdd(n, path) for n, path in files.items()]
-        operations += map(hub.CommitOperationDelete, stale)
-        api.create_commit(
-            url.repo_id, operations, repo_type="dataset", commit_message="Upload with curate"
-        )
-    return str(url)
-
-
-@contextmanager
-def _explained_push(name: str) -> Iterator[None]:
-    import httpx2
-
-    try:
-        yield
-    except (httpx2.HTTPError, OSError, ValueError) as error:
-        cause = " ".join(str(error).split())[:300].rstrip(".")
-        raise CurateError(
-            f"cannot push to {name}: {cause}. Check the name, the network, and that your token may "
-            "write. Files that were written stay on disk."
-        ) from error
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from pathlib import Path
 from curate import DEFAULT_SIMILARITY
 from curate.dedup.semantic import check_installed
 from curate.errors import CurateError
+from curate.publishing.release import Push
 from curate.recipe.steps import Dedup
 from curate.redaction.ollama import find_ollama
 from curate.redaction.policy import Level, Policy
-from curate.runtime import hub
 from curate.runtime.progress import Progress, silent
 from curate.runtime.session import BatchSizes, Session
 from curate.runtime.workers import Workers, workers_for
@@ -36,7 +36,11 @@ class Traces:
     files: list[str]
     report: Report | None  # None if only scenarios were generated
     n_scenarios: int
-    url: str | None
+    push: Push | None
+
+    @property
+    def url(self) -> str | None:
+        return self.push.url if self.push else None
 
 
 def build_traces(
@@ -77,8 +81,12 @@ def build_traces(
         check_installed()
     if push_to_hub and not repo_id:
         raise CurateError("--push-to-hub needs --repo-id OWNER/NAME.")
+    destination = push = None
     if push_to_hub and repo_id:
-        hub.check_pushable(repo_id, public=public)
+        from curate.publishing.destination import Destination  # slow to import
+
+        destination = Destination(repo_id, public=public)
+        destination.check()
 
     out, workspace = Path(output_dir).expanduser().resolve(), Workspace(Path(work))
     report = None
@@ -111,12 +119,11 @@ def build_traces(
         # They would still hold what this run was told to remove.
         (out / stale).unlink(missing_ok=True)
 
-    url = None
-    if push_to_hub and repo_id:
-        # The Hub shows README.md as the card.
-        pushed = {name: out / name for name in names} | {"README.md": out / "dataset_card.md"}
-        url = hub.push(repo_id, pushed, public=public, replaces=scenarios.FILES)
-    return Traces(out, names, report, len(found), url)
+    if destination:
+        from curate.traces.pushing import push_traces
+
+        push = push_traces(out, names, destination, progress)
+    return Traces(out, names, report, len(found), push)
 
 
 def _check_numbers(

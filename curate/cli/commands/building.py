@@ -7,6 +7,7 @@ import click
 
 import curate
 from curate.cli.commands.options import judge_option, mirror_option, text_or_json, work_option
+from curate.cli.commands.pushing import public_option
 
 
 def _mix_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -37,6 +38,8 @@ def _mix_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--out", metavar="DIR", help="Where to export.  [default: out/MIX]")
 @_mix_options
 @click.option("--allow-short", is_flag=True, help="Export even if a source misses its budget.")
+@click.option("--push", metavar="REPO", help="Then publish it as the Hub dataset OWNER/NAME.")
+@public_option
 def build(mix: str, **options: Any) -> None:
     """Build MIX: a preset (light, demo) or a YAML recipe.
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from curate import DEFAULT_SIMILARITY
+from curate.cli.commands.pushing import public_option
 from curate.errors import CurateError
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ if TYPE_CHECKING:
 @click.option("--generate-mock", is_flag=True, help="Make mock logs and process them.")
 @click.option("--push-to-hub", is_flag=True, help="Upload the files to --repo-id.")
 @click.option("--repo-id", metavar="OWNER/NAME")
-@click.option("--public", is_flag=True, help="Let anyone see the repository.")
+@public_option
 @click.option("--work", metavar="DIR", default=".curate", show_default=True, help="The workspace.")
 @click.option("--workers", metavar="N", type=int, help="Processes to use.  [default: all cores]")
 def traces(**options: Any) -> None:
@@ -97,6 +98,8 @@ def _words(given: str) -> list[str]:
 
 
 def _summary(result: "Traces") -> list[str]:
+    from curate.cli.pushes import push_lines
+
     def listed(counts: dict[str, int]) -> str:
         return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
 
@@ -113,4 +116,4 @@ def _summary(result: "Traces") -> list[str]:
     if result.n_scenarios:
         lines.append(f"Scenarios: {result.n_scenarios:,}.")
     lines.append(f"Wrote {', '.join(result.files)} to {result.output_dir}")
-    return [*lines, f"Pushed to {result.url}"] if result.url else lines
+    return lines + push_lines(result.push)

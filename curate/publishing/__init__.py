@@ -1,0 +1,1 @@
+"""Publish files as a dataset on the Hugging Face Hub."""

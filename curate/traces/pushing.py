@@ -1,0 +1,25 @@
+"""Publish a run's files on the Hub."""
+
+from pathlib import Path
+
+from curate.publishing.commit import publish
+from curate.publishing.destination import Destination, Revision
+from curate.publishing.release import CARD_NAME, Push, Release, hash_files
+from curate.runtime.progress import Progress
+from curate.traces import scenarios
+
+_CARD = "dataset_card.md"
+
+
+def push_traces(
+    folder: Path, names: list[str], destination: Destination, progress: Progress
+) -> Push:
+    # The Hub shows README.md as the card.
+    paths = {name: folder / name for name in names} | {CARD_NAME: folder / _CARD}
+
+    def earlier_files(revision: Revision) -> list[str]:
+        # Scenarios always go: they may hold what this run was told to remove.
+        return [*scenarios.FILES, *(paths if _CARD in revision.files else ())]
+
+    release = Release(hash_files(paths, progress), "Traces from curate", earlier_files)
+    return publish(release, destination)
