@@ -56,12 +56,10 @@ class Scope:
         """For a source with steps, which may give any column."""
         return self.adding(filter(self.is_free, re.findall(r"\w+", " ".join(expressions).lower())))
 
-    def is_taken(self, name: str) -> bool:
-        return name in self.columns or name in _OTHER_COLUMNS or name in SCORE_COLUMNS
-
     def is_free(self, name: str) -> bool:
         """Whether a source may give a column this name."""
-        return bool(re.fullmatch(r"[a-z_][a-z0-9_]{0,99}", name)) and not self.is_taken(name)
+        is_taken = name in self.columns or name in _OTHER_COLUMNS or name in SCORE_COLUMNS
+        return bool(re.fullmatch(r"[a-z_][a-z0-9_]{0,99}", name)) and not is_taken
 
     @cached_property
     def columns(self) -> list[str]:
@@ -129,17 +127,6 @@ def check_query(query: str) -> str:
         raise ValueError("is not one query. Write a single `select`.")
     _check_repeatable(query, pool)
     return query
-
-
-def check_pattern(pattern: str) -> str:
-    try:
-        [(matches_nothing,)] = _pool().execute("select regexp_matches('', ?)", [pattern]).fetchall()
-    except duckdb.Error as error:
-        cause = str(error).partition("\n")[0]
-        raise ValueError(f"is no RE2 pattern ({cause}). RE2 has no lookaround.") from None
-    if matches_nothing:
-        raise ValueError("matches the empty text. Remove a stray `|`, or change `*` to `+`.")
-    return pattern
 
 
 def _check_repeatable(query: str, pool: DuckDBPyConnection) -> None:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from curate.recipe.built_in_screens import built_in_screen, built_in_screen_names
-from curate.recipe.expressions import check_pattern
 from curate.recipe.fields import Section, Share, Text, Texts, listed
+from curate.runtime.patterns import check_pattern
 
 _GAP = "{example}"
 ScreenField = Literal["system", "prompt", "reasoning", "answer", "tool_calls", "tool_results"]

@@ -1,13 +1,11 @@
 """What a screen reads of a conversation, and whether its router sends that to the judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
-
-import pyarrow as pa
 
 from curate.conversation import Conversation
 from curate.recipe.judging import Screen, ScreenField
-from curate.runtime.database import query_arrow
+from curate.runtime.patterns import compiled, first_match
 
 _FIELD_OF_ROLE = {
     "system": "system",
@@ -15,9 +13,6 @@ _FIELD_OF_ROLE = {
     "assistant": "answer",
     "tool": "tool_results",
 }
-# Past about this size RE2's automaton outgrows its cache: one pass then takes five times as long
-# as two.
-_GROUP_CHARS = 17_000
 _ALL_ROUTED = ""  # stands for the phrase where there is no router
 
 
@@ -38,17 +33,13 @@ class Router(NamedTuple):
     def route_texts(self, texts: Sequence[str]) -> list[str | None]:
         if not self.patterns:
             return [_ALL_ROUTED] * len(texts)
-        table = _table(texts)
-        phrases: list[str | None] = [None] * len(texts)
-        for group in _groups(self.patterns):
-            rows = query_arrow("router_phrases", table, pattern=_any_of(group))
-            phrases = [earlier or found for earlier, (found,) in zip(phrases, rows, strict=True)]
-        return phrases
+        pattern = _any_of(self.patterns)
+        return [first_match(pattern, text.encode()) for text in texts]
 
     def hits(self, texts: Sequence[str]) -> list[list[range]]:
         """For each text, where the router matches."""
-        rows = query_arrow("router_hits", _table(texts), pattern=_any_of(self.patterns))
-        return [list(_spans(lengths)) for (lengths,) in rows]
+        find = compiled(_any_of(self.patterns)).finditer
+        return [[range(*found.span()) for found in find(text)] for text in texts]
 
 
 def passages(conversation: Conversation, fields: Sequence[str]) -> list[tuple[str, str]]:
@@ -64,27 +55,5 @@ def passages(conversation: Conversation, fields: Sequence[str]) -> list[tuple[st
     return [(field, text) for field, text in found if text and field in fields]
 
 
-def _groups(patterns: list[str]) -> Iterator[list[str]]:
-    group: list[str] = []
-    for pattern in patterns:
-        if group and sum(map(len, group)) + len(pattern) > _GROUP_CHARS:
-            yield group
-            group = []
-        group.append(pattern)
-    yield group
-
-
 def _any_of(patterns: list[str]) -> str:
     return "(?i)" + "|".join(f"(?:{pattern})" for pattern in patterns)
-
-
-def _table(texts: Sequence[str]) -> pa.Table:
-    return pa.table({"text": pa.array(texts, pa.large_string())})
-
-
-def _spans(lengths: list[int]) -> Iterator[range]:
-    """`lengths` are those of the text between hits and of the hits, in turn."""
-    end = 0
-    for gap, hit in zip(lengths[::2], lengths[1::2], strict=False):
-        end += gap + hit
-        yield range(end - hit, end)

@@ -13,6 +13,7 @@ from curate.runtime.assets import PACKAGE, SQL
 _LIBRARIES = (
     "duckdb",
     "gigatoken",
+    "google-re2",
     "jinja2",
     "kingfisher-secret-scanner",
     "msgspec",

@@ -1,7 +1,7 @@
 """From one file to its documents."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +16,7 @@ from curate.runtime.keys import file_signature, short_digest
 from curate.sources.containers import Container, open_container, suffix_of
 from curate.sources.containers.delimited import Delimited, with_numbers
 from curate.sources.containers.streams import Stream
+from curate.sources.dialects.plain import PlainRows
 from curate.sources.logs.database import write_ahead_log
 from curate.sources.logs.log import Log, Window
 from curate.sources.opening import decodable, open_file
@@ -27,6 +28,7 @@ from curate.sources.record import (
     Block,
     Locator,
     StrayFile,
+    decode_record,
     refusal,
 )
 
@@ -116,8 +118,8 @@ class SourceFile:
         self.check_unchanged()
         with self._explained():
             container = open_container(self.path, self.reading.used_columns)
-            for row in container.fetch(locators):
-                yield self.reading.of_row(container.decode(row)).conversation
+            for document in map(self._row_reader(container), container.fetch(locators)):
+                yield document.conversation
         self.check_unchanged()
 
     def is_seekable(self) -> bool:
@@ -147,17 +149,30 @@ class SourceFile:
             )
 
     def _rows(self, container: Container, block: Block | None) -> Iterator[Row]:
-        decode, of_row = container.decode, self.reading.of_row
+        read = self._row_reader(container)
         has_bare_numbers = isinstance(container, Delimited) and self.reading.carry
         for locator, row in container.read(block):
             document: Document | BadRecord | None
             try:
-                document = None if row is None else of_row(decode(row))
+                document = None if row is None else read(row)
             except MALFORMED as error:
                 document = refusal(error)
             if has_bare_numbers and type(document) is Document:
                 document = document._replace(carried=with_numbers(document.carried or {}))
             yield locator, document
+
+    def _row_reader(self, container: Container) -> Callable[[Any], Document]:
+        reading, decode, plain = self.reading, container.decode, PlainRows()
+
+        def read_line(line: bytes) -> Document:
+            if turns := plain.turns(line):
+                return reading.of_plain_row(turns)
+            plain.expect(record := decode(line))
+            return reading.of_row(record)
+
+        if decode is decode_record and reading.needs_only_turns:
+            return read_line
+        return lambda row: reading.of_row(decode(row))
 
     def _windows(self, log: Log, block: Block | None) -> Iterator[Row]:
         for number, row in log.read(block):

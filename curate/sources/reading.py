@@ -72,6 +72,10 @@ class Reading:
     def names_the_turns(self) -> bool:
         return bool(self.columns.messages or self.columns.prompt)
 
+    @property
+    def needs_only_turns(self) -> bool:
+        return not (any(self.columns) or self.carry or self.steps or self.steps.finds_ids)
+
     @cached_property
     def used_columns(self) -> list[str]:
         """The top-level fields that are read of a row that has the first of them."""
@@ -90,6 +94,12 @@ class Reading:
         if type(value) is list:
             dialect += " in a bare list"
         return Document(*self._content(turns, record), dialect, None)
+
+    def of_plain_row(self, turns: Turns) -> Document:
+        if self.tool_tags:
+            tags.read(turns)
+        dialect = ", ".join(turns.dialects) or layouts.USUAL_NAME
+        return Document(*self._content(turns, {}), dialect, None)
 
     def of_window(self, window: Window, log_name: str) -> Document:
         turns = window.turns

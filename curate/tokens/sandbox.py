@@ -3,12 +3,15 @@
 import datetime
 import json
 from collections.abc import Callable
+from itertools import count
 from typing import Any, NoReturn
 
 from jinja2 import Template, TemplateError, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from curate.tokens.tool_loops import wrap_steady_loops
 
 Span = tuple[int, int]
 _DICT_ATTRIBUTES = frozenset(dir(dict))
@@ -18,9 +21,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
     """Renders one conversation at a time."""
 
     def __init__(self, today: datetime.date | None) -> None:
-        super().__init__(
-            trim_blocks=True, lstrip_blocks=True, extensions=[_Generation, loopcontrols]
-        )
+        super().__init__(trim_blocks=True, lstrip_blocks=True, extensions=[_Blocks, loopcontrols])
         self.filters["tojson"] = _to_json
         self.globals["raise_exception"] = _raise_exception
         if today:
@@ -28,11 +29,34 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self._is_safe: dict[tuple[type, str], bool] = {}
         self._spans: list[Span] = []
         self._length = 0
+        self._loop_numbers = count()
+        # The tools of the conversation at hand, and what each loop over them has printed.
+        self.tools: object = None
+        self.printed: dict[int, str] = {}
 
-    def render(self, template: Template, context: dict[str, Any]) -> tuple[str, list[Span]]:
-        """The text, and the character spans of its `{% generation %}` blocks."""
+    def compiled(self, text: str) -> Template:
+        call = self.extensions[_Blocks.identifier].call_method
+
+        def wrap(loop: nodes.For) -> nodes.Node:
+            once = call(
+                "once", [nodes.Const(next(self._loop_numbers)), nodes.Name("tools", "load")]
+            )
+            return nodes.CallBlock(once, [], [], [loop]).set_lineno(loop.lineno)
+
+        tree = wrap_steady_loops(self.parse(text), wrap)
+        tree.set_environment(self)
+        return self.from_string(tree)
+
+    def render(
+        self, template: Template, context: dict[str, Any], printed: dict[int, str]
+    ) -> tuple[str, list[Span]]:
+        """The text, and the character spans of its `{% generation %}` blocks.
+
+        `printed` must be the same for conversations with the same tools, and only for those.
+        """
         pieces = []
         self._spans, self._length = [], 0
+        self.tools, self.printed = context["tools"], printed
         for piece in template.generate(context):
             pieces.append(piece)
             self._length += len(piece)
@@ -56,7 +80,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return self._is_safe[key]
 
 
-class _Generation(Extension):
+class _Blocks(Extension):
     tags = {"generation"}
     environment: Sandbox
 
@@ -67,6 +91,14 @@ class _Generation(Extension):
 
     def mark(self, caller: Callable[[], str]) -> str:
         return self.environment.mark(caller())
+
+    def once(self, number: int, tools: object, caller: Callable[[], str]) -> str:
+        printed = self.environment.printed
+        if tools is not self.environment.tools:  # the template has set its own
+            return caller()
+        if number not in printed:
+            printed[number] = caller()
+        return printed[number]
 
 
 def _to_json(

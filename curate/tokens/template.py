@@ -3,6 +3,7 @@
 import datetime
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,7 +59,7 @@ class Renderer:
         self._sandbox = Sandbox(template.date)
         self._variables = {"documents": None, "add_generation_prompt": False} | template.variables
         try:
-            compiled = {use: self._sandbox.from_string(t) for use, t in template.texts.items()}
+            compiled = {use: self._sandbox.compiled(t) for use, t in template.texts.items()}
         except TemplateSyntaxError as error:
             raise CurateError(
                 f"{template.name}, line {error.lineno}: {error.message} Correct the template, or "
@@ -66,21 +67,26 @@ class Renderer:
             ) from error
         self._plain = compiled["default"]
         self._with_tools = compiled.get("tool_use", self._plain)
+        self._tools = lru_cache(maxsize=256)(_decoded_tools)
 
     def render(self, conversation: Conversation) -> Rendering:
         template = self._with_tools if conversation.tools else self._plain
         try:
-            return Rendering(*self._sandbox.render(template, self._context(conversation)))
+            tools, printed = self._tools(msgspec.msgpack.encode(conversation.tools))
+            context = self._variables | {"messages": _messages(conversation), "tools": tools}
+            return Rendering(*self._sandbox.render(template, context, printed))
         except Exception as error:  # a template can raise anything that Python can
             raise RenderError(str(error) or type(error).__name__) from error
 
-    def _context(self, conversation: Conversation) -> dict[str, Any]:
-        row = decode(msgspec.to_builtins(conversation))
-        # transformers also offers the trace under the name that gpt-oss reads.
-        messages = [
-            {"thinking": trace, **message}
-            if (trace := message.get("reasoning_content"))
-            else message
-            for message in row["messages"]
-        ]
-        return self._variables | {"messages": messages, "tools": row["tools"]}
+
+def _decoded_tools(packed: bytes) -> tuple[Any, dict[int, str]]:
+    """Rows can share them, as the sandbox lets no template change a list or a dict."""
+    return decode({"messages": [], "tools": msgspec.msgpack.decode(packed)})["tools"], {}
+
+
+def _messages(conversation: Conversation) -> list[dict[str, Any]]:
+    # transformers also offers the trace under the name that gpt-oss reads.
+    return [
+        {"thinking": trace, **message} if (trace := message.get("reasoning_content")) else message
+        for message in decode({"messages": msgspec.to_builtins(conversation.messages)})["messages"]
+    ]

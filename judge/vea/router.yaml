@@ -6,8 +6,8 @@
 # Patterns are RE2, match whole words and ignore case. <name> stands for a term, line breaks are
 # removed, and a space stands for any gap between words. Keep spaces out of [classes].
 #
-# Put no wildcard after a common word such as "a" or "is": RE2's automaton then outgrows its
-# cache, and routing takes ten times as long.
+# Put no wildcard after a common word such as "a" or "is": RE2's automaton then grows
+# large, and routing slows down.
 
 terms:
   adverb: |-

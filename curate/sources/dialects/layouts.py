@@ -47,6 +47,7 @@ REASONING = (
     *("thought", "thoughts", "cot", "complex_cot", "chain_of_thought"),
 )
 MEDIA = ("images", "image", "videos", "video", "audios", "audio")
+USUAL_NAME = "OpenAI chat"
 EXPORT_MARK = "cot_lengths_chars"
 _SYSTEM = ("system", "system_prompt", "system_message", "system_instruction", "systeminstruction")
 _TOOLS = ("tools", "functions", "tool_defs")
@@ -94,6 +95,13 @@ def candidates(record: Record) -> list[Layout]:
     return list(_shaped(record)) or _likely(keys)
 
 
+def has_only_messages_and_tools(keys: Paths) -> bool:
+    """Whether a row with `messages` and these keys has no other field that could be read."""
+    layout, may_go_on = _with_messages(keys)
+    is_plain = layout == Layout(messages=("messages",), tools=("tools",) * ("tools" in keys))
+    return is_plain and not may_go_on and {*MEDIA, EXPORT_MARK}.isdisjoint(keys)
+
+
 def as_seen(layout: Layout, record: Record) -> Layout:
     """Without the fields that are only looked for."""
     return Layout(
@@ -112,7 +120,7 @@ def name_of(layout: Layout, dialects: tuple[str, ...]) -> str:
         is_alpaca = layout.prompt[0].lower() == "instruction"
         usual = "Alpaca" if is_alpaca else "prompt and completion"
         return ", ".join(dialects if "OpenAI Responses" in dialects else (usual, *dialects))
-    name, field = ", ".join(dialects) or "OpenAI chat", layout.messages[0]
+    name, field = ", ".join(dialects) or USUAL_NAME, layout.messages[0]
     return name if field in ("messages", "conversations") else f"{name} under `{field}`"
 
 
