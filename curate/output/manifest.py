@@ -216,6 +216,11 @@ class Manifest(Struct, omit_defaults=True):
         sources = [source.name for source in self.sources if source.name in written]
         return list(dict.fromkeys(["default", *sources, *written]))
 
+    @property
+    def mix_configs(self) -> list[str]:
+        """Those that hold the mix's own rows. A source that selected nothing has no shard."""
+        return ["default", *(source.name for source in self.sources)]
+
     def rows_by_split(self, config: str) -> dict[str, int]:
         rows: Counter[str] = Counter()
         for shard in self.shards:

@@ -52,6 +52,10 @@ class Export:
             )
         return [shard for shard in self.manifest.shards if shard.config == config]
 
+    def paths(self, config: str) -> list[Path]:
+        """Empty if there is no such config."""
+        return [self.folder / s.path for s in self.manifest.shards if s.config == config]
+
     def tokenizer(self, reference: str | Path | None) -> "TokenizerFiles":
         """The one that the build counted with. `reference` says where, if not on the Hub."""
         from curate.tokens.tokenizer_files import find_tokenizer

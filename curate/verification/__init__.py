@@ -1,0 +1,1 @@
+"""Check an export against its manifest, from the folder and the tokenizer alone."""
