@@ -8,6 +8,7 @@ from curate.errors import CurateError as CurateError
 if TYPE_CHECKING:
     from curate.api.building import build as build
     from curate.api.building import forecast as forecast
+    from curate.api.comparing import diff as diff
     from curate.api.exploring import open_workspace as open_workspace
     from curate.api.exploring import query as query
     from curate.api.inspecting import init as init
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from curate.api.judging import route as route
     from curate.api.loading import load as load
     from curate.api.pushing import push as push
+    from curate.api.verifying import verify as verify
     from curate.decoding import decode as decode
     from curate.traces.run import build_traces as build_traces
 
@@ -27,6 +29,7 @@ _MODULES = {
     "build": "api.building",
     "build_traces": "traces.run",
     "decode": "decoding",
+    "diff": "api.comparing",
     "evaluate": "api.judging",
     "forecast": "api.building",
     "init": "api.inspecting",
@@ -36,6 +39,7 @@ _MODULES = {
     "push": "api.pushing",
     "query": "api.exploring",
     "route": "api.judging",
+    "verify": "api.verifying",
 }
 __all__ = ["CurateError", *_MODULES]
 

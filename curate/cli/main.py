@@ -7,7 +7,16 @@ from typing import Any
 import click
 
 from curate import __version__
-from curate.cli.commands import building, exploring, inspecting, judging, pushing, traces
+from curate.cli.commands import (
+    building,
+    comparing,
+    exploring,
+    inspecting,
+    judging,
+    pushing,
+    traces,
+    verifying,
+)
 from curate.errors import CurateError
 from curate.runtime.startup import skip_pandas
 
@@ -51,6 +60,7 @@ def main() -> None:
 for _command in (
     building.build,
     building.plan,
+    comparing.diff,
     exploring.load,
     exploring.show,
     exploring.sql,
@@ -59,5 +69,6 @@ for _command in (
     judging.judge,
     pushing.push,
     traces.traces,
+    verifying.verify,
 ):
     main.add_command(_command)

@@ -5,11 +5,11 @@ from typing import cast
 from curate.errors import CurateError
 from curate.output.manifest import FILE_NAME
 from curate.output.reading import Export
-from curate.recipe.expressions import check_pattern
 from curate.recipe.judging import ScreenField
 from curate.recipe.model import Recipe, Rules
 from curate.rules.routing import Router
 from curate.rules.text_rules import text_rules
+from curate.runtime.patterns import check_pattern
 from curate.tokens.template import ChatTemplate
 from curate.tokens.tokenizer_files import TokenizerFiles, read_tokenizer
 from curate.verification.row_groups import Claims

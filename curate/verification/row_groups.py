@@ -90,10 +90,7 @@ def check_group(task: GroupTask) -> GroupResult:
             except msgspec.ValidationError as error:
                 result.failures.append(_failure(row, "schema", f"is no conversation: {error}"))
     if originals:
-        texts = table.select(TEXT_SCHEMA.names).take(
-            [row["file_row"] - task.first_row for row in originals]
-        )
-        result.failures += _search(task.claims, originals, texts)
+        result.failures += _search(task.claims, originals, conversations)
         result.failures += _route(task.claims, originals, conversations)
         for row, conversation in zip(originals, conversations, strict=True):
             result.failures += _identify(task.claims, row, conversation, result)
@@ -123,8 +120,10 @@ def _failure(row: Row, check: str, cause: str) -> Failure:
     return Failure(check, cause, row["file"], row["file_row"], row["doc_id"])
 
 
-def _search(claims: Claims, rows: list[Row], texts: pa.Table) -> Iterator[Failure]:
-    for row, found in zip(rows, claims.text_rules.search(texts), strict=True):
+def _search(
+    claims: Claims, rows: list[Row], conversations: list[Conversation]
+) -> Iterator[Failure]:
+    for row, found in zip(rows, map(claims.text_rules.search, conversations), strict=True):
         if found.forbidden_name:
             yield _failure(row, "rules", f'identity: holds "{found.forbidden_name}"')
         if found.control_token:
