@@ -1,4 +1,4 @@
-"""Fill a folder with a build's shards, templates, card and manifest."""
+"""Fill a folder with a build's shards, templates, card, report and manifest."""
 
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from curate.output.query_configs import write_query_configs
 from curate.output.shards import write_shards
 from curate.output.totals import step_text
 from curate.plan import Plan
+from curate.report.page import REPORT_NAME, render_report
 from curate.runtime.keys import digest, file_digest
 from curate.runtime.session import Session
 
@@ -65,6 +66,7 @@ def export(
     manifest.build_id = manifest.content_id()
     texts = {TEMPLATE_NAMES[use]: text for use, text in template.texts.items()}
     texts["README.md"] = render_card(manifest, has_tool_template="tool_use" in template.texts)
+    texts[REPORT_NAME] = render_report(session.database, manifest, folder)
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
     write_ledger(session.database, folder / LEDGER_NAME)

@@ -16,8 +16,8 @@ def template_in(path: Path) -> Template:
         keep_trailing_newline=True,
     )
     environment.filters |= {
-        "number": _number,
-        "share": _share,
+        "number": as_number,
+        "share": as_share,
         "text": as_text,
         "code": as_code,
         "quoted": json.dumps,
@@ -26,11 +26,11 @@ def template_in(path: Path) -> Template:
     return environment.get_template(path.name)
 
 
-def _number(value: int | None) -> str:
+def as_number(value: int | None) -> str:
     return "n/a" if value is None else f"{value:,}"
 
 
-def _share(part: int | None, whole: int) -> str:
+def as_share(part: int | None, whole: int) -> str:
     return "n/a" if part is None or not whole else f"{part / whole:.1%}"
 
 
