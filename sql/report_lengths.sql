@@ -10,11 +10,11 @@ yields as (
     select
         source,
         coalesce(
-            sum(n_tokens) / nullif(sum(n_chars) filter (n_tokens is not null), 0),
-            sum(sum(n_tokens)) over ()
-            / nullif(sum(sum(n_chars) filter (n_tokens is not null)) over (), 0)
+            sum(n_tokens) / nullif(sum(n_chars), 0),
+            sum(sum(n_tokens)) over () / nullif(sum(sum(n_chars)) over (), 0)
         ) as tokens_per_char
-    from ranked
+    from sources
+    left join (from ranked where n_tokens is not null) using (source)
     group by source
 ),
 

@@ -59,6 +59,15 @@ def test_the_manifest_hashes_every_file_and_names_no_folder(two_sources):
     assert b"huggingface" not in (footer or {})
 
 
+def test_outcomes_parquet_has_every_input_row_and_no_text(project):
+    project.run([*numbered(3), *numbered(1), tool_chat({}, name="private")], {"budget": "2 rows"})
+    rows = pq.read_table(project.out / "outcomes.parquet").to_pylist()
+    assert list(rows[0]) == ["source", "source_file", "source_row", "doc_id", "outcome"]
+    outcomes = ["selected", "selected", "over_budget", "duplicate", "undeclared_tool"]
+    assert [(row["source_row"], row["outcome"]) for row in rows] == list(enumerate(outcomes, 1))
+    assert [row["doc_id"] for row in rows[:2]] == [row["doc_id"] for row in project.exported()]
+
+
 def test_the_cards_numbers_are_those_of_the_shards(two_sources):
     out = two_sources.build().out
     card = (out / "README.md").read_text()
@@ -90,7 +99,7 @@ def test_a_folder_that_curate_did_not_write_is_left_alone(project, name):
     assert project.files() == before
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "README.md"])
+@pytest.mark.parametrize("name", ["notes.txt", "README.md", "report.html"])
 def test_what_a_user_added_to_an_export_is_left_alone(project, name):
     project.run(numbered(3))
     (project.out / name).write_text("Mine.")

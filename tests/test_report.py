@@ -247,13 +247,20 @@ def test_it_copes_without_reasoning_trained_tokens_a_judge_or_rows(project, open
     assert texts(page, ".sample .more") == ["… 12 more messages"]
 
 
+def test_it_copes_without_a_train_split(project, open_report):
+    project.run([chat()], splits={"test": 0.999})
+    page = open_report()
+    assert table(page, "#packing")["Packed"] == ["0", "n/a"]
+    assert page.locator(".sample").count() == 0
+
+
 def test_its_bytes_do_not_depend_on_workers_batches_or_earlier_builds(project, judge, monkeypatch):
     project.write([*routed(*(f"P=0.{n}" for n in range(10))), *numbered(60, start=100)])
     project.recipe({"budget": 2000}, screens=["vea"], judge=judge.url).build(workers=1)
     first = (project.out / "report.html").read_bytes()
     monkeypatch.setattr(building, "BATCH_SIZES", BatchSizes(500, 500, 500, 0.9, 0))
-    for scale in (3, 1):
-        project.build(work=project.folder / "other", scale=scale, workers=2)
+    for scale, workers in ((3, 1), (1, 2)):
+        project.build(work=project.folder / "other", scale=scale, workers=workers)
     assert (project.out / "report.html").read_bytes() == first
 
 

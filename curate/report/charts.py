@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-_LEAST_HEIGHT = 1.5  # a bin with one row in a million still shows
+_LEAST_HEIGHT = 1.0  # a bin with one row in a million still shows
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,13 @@ class Histogram:
     @property
     def paths(self) -> list[tuple[str, str]]:
         """An SVG path for each layer with rows, the topmost first: the others cover its base."""
-        paths, tops, peak = [], [0] * self.n_bins, self.peak
+        paths, heights, peak = [], [0.0] * self.n_bins, self.peak
         for name, counts in self.layers.items():
-            tops = [top + count for top, count in zip(tops, counts, strict=True)]
+            heights = [
+                below + (count and max(100 * count / peak, _LEAST_HEIGHT))
+                for below, count in zip(heights, counts, strict=True)
+            ]
             if any(counts):
-                heights = (top and max(round(100 * top / peak, 1), _LEAST_HEIGHT) for top in tops)
                 steps = (_step(height, len(list(run))) for height, run in groupby(heights))
                 paths.append((name, f"M0 100{''.join(steps)}V100"))
         return paths[::-1]
@@ -42,7 +44,7 @@ class Histogram:
 
 def _step(height: float, n_bins: int) -> str:
     """The pen lifts over empty bins, so that an outline does not run along the axis."""
-    return f"V{100 - height:g}h{n_bins}" if height else f"V100m{n_bins} 0"
+    return f"V{round(100 - height, 1):g}h{n_bins}" if height else f"V100m{n_bins} 0"
 
 
 def compact(number: float) -> str:
