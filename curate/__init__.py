@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from curate.api.comparing import diff as diff
     from curate.api.exploring import open_workspace as open_workspace
     from curate.api.exploring import query as query
+    from curate.api.exporting import export as export
     from curate.api.inspecting import init as init
     from curate.api.inspecting import inspect as inspect
     from curate.api.judging import evaluate as evaluate
@@ -31,6 +32,7 @@ _MODULES = {
     "decode": "decoding",
     "diff": "api.comparing",
     "evaluate": "api.judging",
+    "export": "api.exporting",
     "forecast": "api.building",
     "init": "api.inspecting",
     "inspect": "api.inspecting",

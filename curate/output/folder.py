@@ -1,6 +1,7 @@
 """The output folder appears whole or not at all, and holds nothing but what curate wrote."""
 
 import shutil
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,21 +13,35 @@ from curate.runtime.keys import digest, file_digest
 _LITTER = (".DS_Store", "Thumbs.db")
 
 
-class OutputFolder:
-    def __init__(self, path: Path, workspace: Path) -> None:
+# The files that curate wrote into a folder, each with its SHA-256 if an edit must be kept.
+OwnFiles = dict[str, str | None]
+
+
+def files_of(manifest: Manifest) -> OwnFiles:
+    return {**dict.fromkeys([FILE_NAME, *manifest.file_hashes()]), **manifest.other_files}
+
+
+class WholeFolder(ABC):
+    _run: str  # what messages call the work that fills it
+
+    def __init__(self, path: Path, spared: dict[str, Path], owner: str) -> None:
+        """`owner` names the unfinished folders, and a lock must make them its alone."""
         self.path = path.expanduser().resolve()
-        for inner, what in ((workspace, "the workspace"), (Path.cwd(), "the current folder")):
+        for what, inner in (spared | {"the current folder": Path.cwd()}).items():
             if inner.is_relative_to(self.path):
                 raise CurateError(
-                    f"{self.path} holds {what}, and a build replaces its output folder whole. "
-                    "Choose a folder of its own with --out."
+                    f"{self.path} holds {what}, and each {self._run} replaces its output folder "
+                    "whole. Choose a folder of its own with --out."
                 )
         if self.path.is_mount():
             raise CurateError(f"{self.path} is a mount point. Give --out a folder inside it.")
-        # Named after the workspace, whose lock makes them ours alone.
-        stem = f".{self.path.name}.curate-{digest(workspace)[:8]}"
+        stem = f".{self.path.name}.curate-{owner}"
         self._new = self.path.with_name(f"{stem}.new")
         self._old = self.path.with_name(f"{stem}.old")
+
+    @abstractmethod
+    def _own_files(self) -> OwnFiles | None:
+        """None if curate did not write the folder."""
 
     def check_replaceable(self) -> None:
         if not self.path.exists():
@@ -40,34 +55,24 @@ class OutputFolder:
         }
         if not present:
             return
-        manifest = read_manifest(self.path)
-        if manifest is None:
+        own = self._own_files()
+        if own is None:
             raise CurateError(
                 f"{self.path} is not empty, and this version of curate did not write it. Choose "
                 "another folder with --out."
             )
         edited = {
-            name
-            for name in present & manifest.other_files.keys()
-            if file_digest(self.path / name) != manifest.other_files[name]
+            name for name in present if own.get(name) and file_digest(self.path / name) != own[name]
         }
-        if foreign := edited | (present - {FILE_NAME, *manifest.file_hashes()}):
+        if foreign := edited | (present - own.keys()):
             raise CurateError(
-                f"{self.path / min(foreign)} was added or edited after the last build, and a new "
-                "build would delete it. Move it away, or choose another folder with --out."
+                f"{self.path / min(foreign)} was added or edited after the last {self._run}, and a "
+                f"new {self._run} would delete it. Move it away, or choose another folder with "
+                "--out."
             )
 
-    def intact_export(self, build_id: str | None) -> Manifest | None:
-        """The manifest, if the folder holds exactly this build."""
-        manifest = read_manifest(self.path)
-        if manifest is None or not manifest.build_id == build_id == manifest.content_id():
-            return None
-        paths = {self.path / name: sha256 for name, sha256 in manifest.file_hashes().items()}
-        is_intact = all(path.is_file() and file_digest(path) == sha for path, sha in paths.items())
-        return manifest if is_intact else None
-
     def recover(self) -> None:
-        """Undo what a killed build left."""
+        """Undo what a killed run left."""
         if self._old.exists() and not self.path.exists():
             self._old.rename(self.path)
         for leftover in (self._new, self._old):
@@ -85,3 +90,23 @@ class OutputFolder:
             self._new.rename(self.path)
         finally:
             self.recover()
+
+
+class OutputFolder(WholeFolder):
+    _run = "build"
+
+    def __init__(self, path: Path, workspace: Path) -> None:
+        super().__init__(path, {"the workspace": workspace}, digest(workspace)[:8])
+
+    def _own_files(self) -> OwnFiles | None:
+        manifest = read_manifest(self.path)
+        return files_of(manifest) if manifest else None
+
+    def intact_export(self, build_id: str | None) -> Manifest | None:
+        """The manifest, if the folder holds exactly this build."""
+        manifest = read_manifest(self.path)
+        if manifest is None or not manifest.build_id == build_id == manifest.content_id():
+            return None
+        paths = {self.path / name: sha256 for name, sha256 in manifest.file_hashes().items()}
+        is_intact = all(path.is_file() and file_digest(path) == sha for path, sha in paths.items())
+        return manifest if is_intact else None

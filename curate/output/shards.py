@@ -76,6 +76,17 @@ def shard_path(config: str, split: str, number: int, n_shards: int) -> str:
     return f"{config}/{split}-{number:05}-of-{n_shards:05}.parquet"
 
 
+def shard_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
+        path,
+        schema,
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=["source", "source_file"],
+        write_statistics=[name for name in schema.names if name not in TEXT_SCHEMA.names],
+    )
+
+
 def _rows_of(shard: Row, database: Database, recipe: Recipe) -> pa.Table:
     if screen := shard["excluded_by"]:
         return excluded_rows(database, shard["shard_id"], screen, recipe.screens[screen])
@@ -133,14 +144,7 @@ def _gather(task: _Gather) -> str:
     facts = task.rows.drop_columns("text_bytes")
     schema = pa.unify_schemas([facts.schema, TEXT_SCHEMA])
     task.path.parent.mkdir(exist_ok=True)
-    with pq.ParquetWriter(
-        task.path,
-        schema,
-        compression="zstd",
-        compression_level=1,
-        use_dictionary=["source", "source_file"],
-        write_statistics=facts.column_names,
-    ) as writer:
+    with shard_writer(task.path, schema) as writer:
         for start, stop in slices(task.rows["text_bytes"].to_numpy(), task.row_group_bytes):
             text = texts.select(TEXT_SCHEMA.names).take(order[start:stop])
             # Pages break at chunk boundaries, so chunks must not depend on how work was split.

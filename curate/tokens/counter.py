@@ -1,5 +1,6 @@
-"""Count tokens and trained tokens: with gigatoken where that is exact, else with `tokenizers`."""
+"""Tokens and trained tokens: with gigatoken where that is exact, else with `tokenizers`."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,6 +35,20 @@ class Counts(NamedTuple):
     n_trained_tokens: int
 
 
+class Tokens(NamedTuple):
+    ids: NDArray[np.integer]
+    trained: list[Span]  # runs of `ids`, which do not overlap
+
+    def counts(self) -> Counts:
+        return Counts(len(self.ids), sum(stop - start for start, stop in self.trained))
+
+    def mask(self) -> NDArray[np.bool_]:
+        mask = np.zeros(len(self.ids), dtype=np.bool_)
+        for start, stop in self.trained:
+            mask[start:stop] = True
+        return mask
+
+
 class Counter:
     def __init__(self, definition: TokenizerDefinition, *, reference_only: bool) -> None:
         self._definition = definition
@@ -44,15 +59,18 @@ class Counter:
             self._token_bytes[list(vocabulary)] = list(map(len, vocabulary.values()))
 
     def count(self, rendering: Rendering) -> Counts:
-        return self._count_fast(*rendering) or self._count_by_reference(*rendering)
+        return self.encode(rendering).counts()
 
-    def _count_fast(self, text: str, spans: list[Span]) -> Counts | None:
+    def encode(self, rendering: Rendering) -> Tokens:
+        return self._encode_fast(*rendering) or self.encode_by_reference(rendering)
+
+    def _encode_fast(self, text: str, spans: list[Span]) -> Tokens | None:
         if not self._fast or _has_disputed_letter(text):
             return None
         data = text.encode()
         ids = self._fast.encode(data)
         if not spans:
-            return Counts(len(ids), 0)
+            return Tokens(ids, [])
         lengths = self._token_bytes.take(ids)
         ends = lengths.cumsum()
         # Summed token lengths are offsets only if the tokens spell the text unchanged.
@@ -61,12 +79,14 @@ class Counter:
         if self._definition.normalizes and self._fast.decode(ids) != data:
             return None
         byte_spans = spans if len(data) == len(text) else _in_bytes(spans, text)
-        return Counts(len(ids), _tokens_touching(byte_spans, ends - lengths, ends))
+        return Tokens(ids, list(_runs_touching(byte_spans, ends - lengths, ends)))
 
-    def _count_by_reference(self, text: str, spans: list[Span]) -> Counts:
+    def encode_by_reference(self, rendering: Rendering) -> Tokens:
+        text, spans = rendering
         encoding = self._reference.encode(text, add_special_tokens=False)
         offsets = np.array(encoding.offsets if spans else [], dtype=np.int64).reshape(-1, 2)
-        return Counts(len(encoding), _tokens_touching(spans, offsets[:, 0], offsets[:, 1]))
+        ids = np.array(encoding.ids, dtype=np.uint32)
+        return Tokens(ids, list(_runs_touching(spans, offsets[:, 0], offsets[:, 1])))
 
     @cached_property
     def _reference(self) -> tokenizers.Tokenizer:
@@ -102,10 +122,12 @@ def _in_bytes(spans: list[Span], text: str) -> list[Span]:
     return [(offsets[start], offsets[end]) for start, end in spans]
 
 
-def _tokens_touching(spans: list[Span], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> int:
-    total = counted_to = 0
+def _runs_touching(
+    spans: list[Span], starts: NDArray[np.int64], ends: NDArray[np.int64]
+) -> Iterator[Span]:
+    counted_to = 0
     for start, end in spans:
         first = max(counted_to, int(ends.searchsorted(start, side="right")))
         counted_to = max(counted_to, int(starts.searchsorted(end, side="left")))
-        total += max(0, counted_to - first)
-    return total
+        if first < counted_to:
+            yield first, counted_to

@@ -1,0 +1,1 @@
+"""`curate export`: a built mix in other shards or another format."""

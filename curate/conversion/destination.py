@@ -1,0 +1,59 @@
+"""Where `curate export` writes. It replaces its own output, but never a build's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import filelock
+
+from curate.conversion import receipt
+from curate.conversion.resharding import is_resharded
+from curate.errors import CurateError
+from curate.output.folder import OwnFiles, WholeFolder, files_of
+from curate.output.manifest import read_manifest
+from curate.output.reading import Export
+
+
+class Destination(WholeFolder):
+    _run = "export"
+
+    def __init__(self, path: Path, source: Export) -> None:
+        origin = source.folder.resolve()
+        super().__init__(path, {"the input": origin}, "export")
+        if self.path.is_relative_to(origin):
+            raise CurateError(
+                f"{self.path} is inside {origin}, which must hold only what the build wrote. "
+                "Choose a folder outside it with --out."
+            )
+
+    def _own_files(self) -> OwnFiles | None:
+        if written := receipt.read_receipt(self.path):
+            return {receipt.FILE_NAME: None, **written.files}
+        manifest = read_manifest(self.path)
+        if manifest and not is_resharded(manifest):
+            raise CurateError(
+                f"{self.path} holds a build, which an export does not replace. Choose another "
+                "folder with --out."
+            )
+        return files_of(manifest) if manifest else None
+
+    @contextmanager
+    def filling(self) -> Iterator[Path]:
+        """`replacing`, for one run at a time."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        lock_path = self._new.with_suffix(".lock")
+        try:
+            lock = filelock.FileLock(lock_path).acquire(blocking=False)
+        except filelock.Timeout:
+            raise CurateError(
+                f"Another export is writing {self.path}. Wait for it, or choose another folder "
+                "with --out."
+            ) from None
+        with lock:
+            try:
+                self.recover()
+                self.check_replaceable()
+                with self.replacing() as folder:
+                    yield folder
+            finally:
+                lock_path.unlink()
