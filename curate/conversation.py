@@ -63,14 +63,19 @@ class Conversation(_Value):
         ]
         return xxhash.xxh3_128_hexdigest(_pack((turns, self.tools)))
 
-    def n_bytes(self) -> int:
-        return len(_pack(self))
+    def packed(self) -> bytes:
+        return _pack(self)
+
+    @staticmethod
+    def unpacked(packed: bytes) -> "Conversation":
+        return _unpack(packed)
 
     def traces(self) -> list[str]:
         return [m.reasoning_content for m in self.messages if m.reasoning_content]
 
 
 _pack = msgspec.msgpack.Encoder().encode
+_unpack = msgspec.msgpack.Decoder(Conversation).decode
 _TEXT = pa.string()
 _CALL = pa.struct(
     {"id": _TEXT, "type": _TEXT, "function": pa.struct({"name": _TEXT, "arguments": _TEXT})}

@@ -1,13 +1,16 @@
 """A build from start to end: calibrate, scan, run steps, select, export."""
 
 import os
+import time
+from functools import partial
 
-from curate.measure.spot_check import start_spot_check
+from curate.measure.spot_check import SpotCheck
 from curate.output import checks, totals
 from curate.output.exporter import export
 from curate.output.folder import OutputFolder
 from curate.output.manifest import Manifest
 from curate.plan import Plan
+from curate.runtime.database import Database
 from curate.runtime.session import Session
 from curate.scan.scanner import scan
 from curate.scan.tables import load_facts, unreadable_error
@@ -20,6 +23,9 @@ from curate.snapshot.origins import Counting
 from curate.snapshot.writer import Published, publish
 from curate.sources.reader import SourceFile
 from curate.transform.steps import run_steps
+
+# After a shorter one the outcomes come so soon that bare facts are not worth publishing.
+_LONG_SCAN_SECONDS = 20
 
 
 def run(
@@ -35,39 +41,44 @@ def run(
     rules = plan.recipe.rules
     if not session.workspace.snapshot.exists():
         load_facts(session, _files(plan), [], require_reasoning=rules.require_reasoning)
-        _publish(session, plan, has_outcomes=False)
+        _publish_facts(session, plan)
     if screener:
         screener.calibrate()
+    started = time.monotonic()
     plan = _scan(session, plan)
-    fast_counts_agree = start_spot_check(session, plan)
+    check = SpotCheck(session, plan)
     refusal = unreadable_error(database, rules.max_unreadable_share)
+    is_long = screener or time.monotonic() - started > _LONG_SCAN_SECONDS
     # Until the selection is made, the last build's outcomes tell a reader more than bare facts.
-    if refusal or not session.workspace.state().has_outcomes:
-        _publish(session, plan, has_outcomes=False)
+    if refusal or (is_long and not session.workspace.state().has_outcomes):
+        _publish_facts(session, plan)
     if refusal:
         raise refusal
 
     plan = run_steps(session, plan)
-    Selector(session, plan, screener).select(fast_counts_agree)
-    _publish(session, plan, has_outcomes=True, reference_only=not fast_counts_agree())
-    sources = totals.source_reports(database, plan)
-    screens = totals.screen_reports(database, plan, screener.calibrations if screener else {})
-    checks.check_budgets(database, sources, allow_short=allow_short)
-    checks.check_reasoning_is_kept(plan, sources)
-
-    with output.replacing() as folder:
-        return export(session, plan, sources, screens, folder)
+    Selector(session, plan, screener, check).select()
+    _decide(database)
+    publishing = partial(_publish, plan=plan, has_outcomes=True, reference_only=not check.agrees())
+    with session.meanwhile(publishing) as wait_for_snapshot:
+        sources = totals.source_reports(database, plan)
+        screens = totals.screen_reports(database, plan, screener.calibrations if screener else {})
+        checks.check_budgets(database, sources, allow_short=allow_short)
+        checks.check_reasoning_is_kept(plan, sources)
+        with output.replacing() as folder:
+            manifest = export(session, plan, sources, screens, folder)
+            wait_for_snapshot()
+    return manifest
 
 
 def dry_run(session: Session, plan: Plan, store: VerdictStore) -> Forecast:
     """As far as the judge. It publishes nothing, but a build reuses its scan and measures."""
     create_tables(session.database, plan)
     plan = _scan(session, plan)
-    fast_counts_agree = start_spot_check(session, plan)
+    check = SpotCheck(session, plan)
     if refusal := unreadable_error(session.database, plan.recipe.rules.max_unreadable_share):
         raise refusal
     plan = run_steps(session, plan)
-    Selector(session, plan, None).select(fast_counts_agree)
+    Selector(session, plan, None, check).select()
     return forecast_of(session, plan, store)
 
 
@@ -82,11 +93,17 @@ def _files(plan: Plan) -> dict[str, list[SourceFile]]:
     return {source.name: source.files for source in plan.sources}
 
 
-def _publish(
-    session: Session, plan: Plan, *, has_outcomes: bool, reference_only: bool = True
-) -> None:
-    session.database.run("documents")
-    session.database.run("screenings")
+def _decide(database: Database) -> None:
+    database.run("documents")
+    database.run("screenings")
+
+
+def _publish_facts(session: Session, plan: Plan) -> None:
+    _decide(session.database)
+    _publish(session, plan, has_outcomes=False, reference_only=True)
+
+
+def _publish(session: Session, plan: Plan, *, has_outcomes: bool, reference_only: bool) -> None:
     tokenizer = os.fsencode(plan.tokenizer.folder), plan.tokenizer.sha256
     sources = {
         source.name: Published(

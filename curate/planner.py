@@ -15,7 +15,6 @@ from curate.recipe.expressions import MEASURED_COLUMNS, Scope, score_column
 from curate.recipe.fields import listed
 from curate.recipe.model import Recipe, Source
 from curate.recipe.transforms import Step, with_path_key
-from curate.redaction.ollama import find_ollama
 from curate.redaction.policy import Policy
 from curate.rules.template_checks import check_template
 from curate.rules.text_rules import text_rules
@@ -66,7 +65,9 @@ def make_plan(
     is_dated = any("strftime_now" in text for text in texts.values())
     date = (recipe.template_date or today) if is_dated else None
     template = ChatTemplate(template_name, texts, variables, date)
-    rules = text_rules(recipe, {*definition.special_tokens, *template.turn_markers()})
+    rules = text_rules(
+        recipe.rules.forbidden_names, {*definition.special_tokens, *template.turn_markers()}
+    )
     with draft.checking("chat_template" if recipe.chat_template else "tokenizer"):
         check_template(template, recipe, rules)
     with draft.checking("system_prompts", "prompts"):
@@ -206,6 +207,8 @@ def _reading(spec: Source, folder: Path) -> Reading:
 def _steps(spec: Source) -> Steps:
     if not (asked := spec.redact):
         return Steps(score=spec.score)
+    from curate.redaction.ollama import find_ollama  # slow to import
+
     ollama = find_ollama(asked.ollama, asked.model) if asked.ollama or asked.model else None
     if (asked.ollama or asked.model) and not ollama:
         raise CurateError(

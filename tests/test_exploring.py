@@ -32,7 +32,8 @@ def test_sql_prints_each_format(project):
     assert r"[bold]\x1b[2J" in printed("table")
 
 
-def test_sql_answers_at_every_stage_of_a_build(project):
+def test_sql_answers_at_every_stage_of_a_long_build(project, monkeypatch):
+    monkeypatch.setattr("curate.pipeline._LONG_SCAN_SECONDS", 0)
     seen = {}
 
     @contextmanager
@@ -44,7 +45,8 @@ def test_sql_answers_at_every_stage_of_a_build(project):
 
     project.write(numbered(3))
     project.recipe().build(progress=progress)
-    assert seen == {"Scanning": [], "Measuring": ["pending"], "Exporting": ["selected"]}
+    assert seen.pop("Exporting") in (["pending"], ["selected"])  # the two are written side by side
+    assert seen == {"Scanning": [], "Measuring": ["pending"]}
 
 
 def test_sql_answers_while_the_judge_works(project, judge):

@@ -74,7 +74,7 @@ def _method(source: SourceOrigin) -> Method:
         tokenizer,
         counting.template,
         counting.prompts,
-        TextRules(None, None),
+        TextRules(),
         benchmarks=None,
         routers={},
         counts_routed_rows=True,

@@ -91,6 +91,7 @@ def _measure_batch(method: Method, batch: list[Fetched]) -> pa.Table:
     conversations = [conversation for conversation, _ in shipped]
     texts = text_table(conversations)
     phrases = {screen: router.route(conversations) for screen, router in method.routers.items()}
+    findings = method.text_rules.search(conversations)
     renderer, counter = (
         loaded_renderer(method.template),
         loaded_counter(method.tokenizer, method.reference_only),
@@ -99,13 +100,13 @@ def _measure_batch(method: Method, batch: list[Fetched]) -> pa.Table:
     benchmarks = loaded_index(method.benchmarks) if method.benchmarks else None
     rows = []
     for at, (conversation, prompt_id) in enumerate(shipped):
-        fetched, found = batch[at], method.text_rules.search(conversation)
+        fetched, found = batch[at], findings[at]
         routes = [{"screen": s, "phrase": p[at]} for s, p in phrases.items() if p[at] is not None]
         item = benchmarks.item_in(conversation) if benchmarks else None
         row: dict[str, Any] = {
             "file_key": fetched.file_key,
             "source_row": fetched.source_row,
-            "n_bytes": conversation.n_bytes(),
+            "n_bytes": len(conversation.packed()),
             "system_prompt_id": prompt_id,
             "benchmark_item": item,
             "routes": routes,

@@ -6,38 +6,58 @@ from typing import NamedTuple
 
 from curate.measure.candidates import loaded_counter, loaded_renderer
 from curate.plan import Plan
+from curate.runtime.keys import cache_key
 from curate.runtime.session import Session
-from curate.sources.reader import SourceFile
+from curate.sources.places import Place
 from curate.sources.record import Locator
-from curate.tokens.counter import Counter
 from curate.tokens.template import ChatTemplate, RenderError
-from curate.tokens.tokenizer_files import TokenizerFiles, read_tokenizer
+from curate.tokens.tokenizer_files import TokenizerFiles
 
 
 class _Sample(NamedTuple):
     tokenizer: TokenizerFiles
     template: ChatTemplate
-    places: list[tuple[SourceFile, list[Locator]]]
+    places: list[Place]
 
 
-def start_spot_check(session: Session, plan: Plan) -> Callable[[], bool]:
-    """Runs in the background. The result is whether the fast counter agreed."""
-    files = {file.key: file for file in plan.files}
-    places = [
-        (files[key], [Locator(*locator) for locator in locators])
-        for key, locators in session.database.run("spot_check_sample").fetchall()
-    ]
-    return session.workers.start(_counts_agree, _Sample(plan.tokenizer, plan.template, places))
+class SpotCheck:
+    """Its work is for the workers to do while the build waits for SQL."""
+
+    def __init__(self, session: Session, plan: Plan) -> None:
+        self._session = session
+        self._result: Callable[[], bool] | None = None
+        files = {file.key: file for file in plan.files}
+        drawn = sorted(session.database.run("spot_check_sample").fetchall())
+        places = [(files[key], [Locator(*each) for each in locators]) for key, locators in drawn]
+        self._sample = _Sample(plan.tokenizer, plan.template, places)
+        key = cache_key(plan.tokenizer, plan.template, drawn)
+        self._passed = session.workspace.cache / "spot-checks" / key
+        if not self._passed.exists():
+            for _ in range(session.workers.count):
+                session.workers.start(_load_counter, plan.tokenizer)
+
+    def start(self) -> Callable[[], bool]:
+        if not self._result and not self._passed.exists():
+            self._result = self._session.workers.start(_counts_agree, self._sample)
+        return self._result or (lambda: True)
+
+    def agrees(self) -> bool:
+        if agrees := self.start()():
+            with self._session.workspace.writing(self._passed) as path:
+                path.touch()
+        return agrees
+
+
+def _load_counter(tokenizer: TokenizerFiles) -> None:
+    loaded_counter(tokenizer, False)
 
 
 def _counts_agree(sample: _Sample) -> bool:
-    renderer = loaded_renderer(sample.template)
-    fast = loaded_counter(sample.tokenizer, False)
-    reference = Counter(read_tokenizer(sample.tokenizer), reference_only=True)
+    renderer, counter = loaded_renderer(sample.template), loaded_counter(sample.tokenizer, False)
     for file, locators in sample.places:
         for conversation in file.fetch(locators):
             with suppress(RenderError):
                 rendering = renderer.render(conversation)
-                if fast.count(rendering) != reference.count(rendering):
+                if counter.count(rendering) != counter.encode_by_reference(rendering).counts():
                     return False
     return True

@@ -33,7 +33,8 @@ def export(
     folder: Path,
 ) -> Manifest:
     recipe, tokenizer, template = plan.recipe, plan.tokenizer, plan.template
-    shards = write_shards(session, folder, recipe)
+    with session.meanwhile(lambda beside: write_ledger(beside.database, folder / LEDGER_NAME)):
+        shards = write_shards(session, folder, recipe)
     shards += write_query_configs(session.workspace, plan, folder, shards)
     manifest = Manifest(
         generator="curate",
@@ -69,7 +70,6 @@ def export(
     texts[REPORT_NAME] = render_report(session.database, manifest, folder)
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
-    write_ledger(session.database, folder / LEDGER_NAME)
     manifest.other_files = {name: file_digest(folder / name) for name in (*texts, LEDGER_NAME)}
     manifest.write(folder)
     return manifest

@@ -113,21 +113,21 @@ def _scatter(task: _Scatter) -> list[int]:
     """Returns the shard of each batch that it wrote."""
     lists = task.parts["moves"].combine_chunks()
     moves = pa.RecordBatch.from_struct_array(lists.flatten())
-    # A part may hold many rows that an earlier, larger build measured.
-    parts = [
-        pq.ParquetFile(path)
-        .read(TEXT_SCHEMA.names, use_threads=False)
-        .take(wanted.values.field("part_row"))
-        for path, wanted in zip(task.parts["part"].to_pylist(), lists, strict=True)
-    ]
-    texts = pa.concat_tables(parts).cast(TEXT_SCHEMA).combine_chunks()
+    parts, rows, n_rows = [], [], 0
+    for path, wanted in zip(task.parts["part"].to_pylist(), lists, strict=True):
+        # A part may hold many rows that an earlier, larger build measured.
+        kept, places = np.unique(wanted.values.field("part_row"), return_inverse=True)
+        parts.append(pq.ParquetFile(path).read(TEXT_SCHEMA.names, use_threads=False).take(kept))
+        rows.append(places + n_rows)
+        n_rows += len(kept)
+    texts, row_of_move = pa.concat_tables(parts).cast(TEXT_SCHEMA).combine_chunks(), np.hstack(rows)
     del parts
     targets = moves["shard_id"].to_numpy()
     shard_ids: list[int] = np.unique(targets).tolist()
     with pa.ipc.new_file(task.spill, _SPILL_SCHEMA) as spill:
         for shard_id in shard_ids:
             chosen = np.flatnonzero(targets == shard_id)
-            [batch] = texts.take(chosen).to_batches()
+            [batch] = texts.take(row_of_move[chosen]).to_batches()
             spill.write_batch(batch.append_column("position", moves["position"].take(chosen)))
     return shard_ids
 

@@ -1,16 +1,14 @@
-"""Forbidden names and control tokens, sought in all of a conversation's text."""
+"""The patterns that sql/text_findings.sql looks for: names and control tokens."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from curate.conversation import Conversation, Message
+from curate.conversation import Conversation, Message, text_table
 from curate.errors import CurateError
-from curate.recipe.model import Recipe
-from curate.runtime.patterns import first_match
-
-_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
+from curate.runtime.database import query_arrow
+from curate.runtime.patterns import compiled
 
 
 class Findings(NamedTuple):
@@ -22,16 +20,25 @@ class Findings(NamedTuple):
 class TextRules:
     """RE2 patterns. None turns a rule off."""
 
-    name_pattern: str | None
-    token_pattern: str | None
+    name_pattern: str | None = None
+    token_pattern: str | None = None
+    # Matches the packed bytes of every conversation in which the others could, and of few more.
+    suspect_pattern: str | None = None
 
-    def search(self, conversation: Conversation) -> Findings:
-        names, tokens = self.name_pattern, self.token_pattern
-        text = _searched_text(conversation) if names or tokens else b""
-        return Findings(names and first_match(names, text), tokens and first_match(tokens, text))
+    def search(self, conversations: Sequence[Conversation]) -> list[Findings]:
+        findings = [Findings(None, None)] * len(conversations)
+        if not self.suspect_pattern:
+            return findings
+        is_suspect = compiled(self.suspect_pattern).search
+        if suspects := [at for at, each in enumerate(conversations) if is_suspect(each.packed())]:
+            texts = text_table([conversations[at] for at in suspects])
+            rows = query_arrow("text_findings", texts, **asdict(self))
+            for at, row in zip(suspects, rows, strict=True):
+                findings[at] = Findings(*row)
+        return findings
 
     def search_strings(self, strings: list[str]) -> list[Findings]:
-        return [self.search(Conversation([Message("user", text)])) for text in strings]
+        return self.search([Conversation([Message("user", text)]) for text in strings])
 
     def check_prompts(self, prompts: list[str]) -> None:
         for found in self.search_strings(prompts):
@@ -42,37 +49,14 @@ class TextRules:
                 )
 
 
-def text_rules(recipe: Recipe, control_tokens: Iterable[str]) -> TextRules:
-    tokens = sorted(token for token in control_tokens if token.strip())
-    return TextRules(
-        name_pattern=_name_pattern(recipe.rules.forbidden_names),
-        token_pattern="|".join(map(re.escape, tokens)) or None,
-    )
+def text_rules(names: list[str], control_tokens: Iterable[str]) -> TextRules:
+    """A name is a whole word in any case. A digit may follow, as the start of a version number."""
+    tokens = [re.escape(token) for token in sorted(control_tokens) if token.strip()]
+    # Only the query can tell where a word starts: an escape or a length may stand before it.
+    ends = [f"(?i:{re.escape(name)})" + r"(?:\d|\b)" * _is_word(name[-1]) for name in names]
+    words = [r"\b" * _is_word(name[0]) + end for name, end in zip(names, ends, strict=True)]
+    return TextRules(*("|".join(patterns) or None for patterns in (words, tokens, ends + tokens)))
 
 
-def _searched_text(conversation: Conversation) -> bytes:
-    messages = conversation.messages
-    calls = [call for message in messages for call in message.tool_calls or ()]
-    tools = [tool.function for tool in conversation.tools or ()]
-    texts = [text for m in messages for text in (m.content, m.name, m.tool_call_id)]
-    texts += [text for call in calls for text in (call.id, call.function.name)]
-    texts += [text for tool in tools for text in (tool.name, tool.description)]
-    texts += [message.reasoning_content for message in messages]
-    in_json = [call.function.arguments for call in calls] + [tool.parameters for tool in tools]
-    in_json += [m.content for m in messages if m.role == "tool" and "\\" in m.content]
-    # Escapes are blanked, or the n of "\nOpenAI" would hide the start of the word.
-    texts += [_ESCAPE.sub("\0", text) if "\\" in text else text for text in in_json if text]
-    return b"\0".join([text.encode() for text in texts if text])
-
-
-def _name_pattern(names: list[str]) -> str | None:
-    """Whole words in any case. A digit may follow, as the start of a version number."""
-
-    def is_word(character: str) -> bool:
-        return character.isascii() and character.isalnum()
-
-    alternatives = [
-        (r"\b" * is_word(name[0])) + re.escape(name) + (r"(?:\d|\b)" * is_word(name[-1]))
-        for name in names
-    ]
-    return f"(?i){'|'.join(alternatives)}" if names else None
+def _is_word(character: str) -> bool:
+    return character.isascii() and character.isalnum()

@@ -102,3 +102,15 @@ def query_text(name: str, code: Mapping[str, str]) -> str:
 @cache
 def _file_text(name: str) -> str:
     return (SQL / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def query_arrow(name: str, texts: Any, /, **parameters: object) -> list[tuple[Any, ...]]:
+    """Run a query that reads nothing but the Arrow table `texts`, on this thread alone."""
+    with _small_connection().cursor() as cursor:
+        cursor.register("texts", texts)
+        return Database(cursor).run(name, **parameters).fetchall()
+
+
+@cache
+def _small_connection() -> DuckDBPyConnection:
+    return connect(threads=1)

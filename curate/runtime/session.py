@@ -1,8 +1,11 @@
 """What the stages of one running build share."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
-from curate.runtime.database import Database
+from curate.runtime.database import CONNECTION_SETTINGS, Database
 from curate.runtime.progress import Progress
 from curate.runtime.workers import Workers
 from curate.runtime.workspace import Workspace
@@ -27,3 +30,21 @@ class Session:
     workers: Workers
     progress: Progress
     sizes: BatchSizes
+
+    @contextmanager
+    def meanwhile(self, work: Callable[["Session"], None]) -> Iterator[Callable[[], None]]:
+        """Run SQL in a thread beside the block. It is finished even if the block fails."""
+        with self.database.connection.cursor() as cursor, ThreadPoolExecutor(1) as thread:
+            cursor.execute(CONNECTION_SETTINGS)
+            running = thread.submit(work, replace(self, database=Database(cursor)))
+            try:
+                try:
+                    yield running.result
+                except Exception:
+                    wait([running])
+                    raise
+                running.result()
+            finally:
+                while not running.done():  # only after Ctrl-C
+                    cursor.interrupt()
+                    wait([running], timeout=0.05)

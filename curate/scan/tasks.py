@@ -4,7 +4,6 @@ import uuid
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import msgspec
 import pyarrow as pa
 
 from curate.scan.facts import SCHEMA, Facts, facts_batch, facts_of
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from curate.scan.steps import Stepper
 
 _ROWS_PER_BATCH = 20_000
-_pack = msgspec.msgpack.Encoder().encode
 
 
 class ScanTask(NamedTuple):
@@ -52,7 +50,7 @@ def scan_task(task: ScanTask) -> Scanned:
                 if row is None:
                     continue
                 if type(row) is Document and (row.window or row.redactions is not None):
-                    size = texts.write(_pack(row.conversation))
+                    size = texts.write(row.conversation.packed())
                     locator = Locator(locator.source_row, n_stored_bytes, size)
                     n_stored_bytes += size
                     stored_keys.add(key)

@@ -1,10 +1,10 @@
 """Walk each source's pool in rank order, measuring and judging only as far as its budget needs."""
 
-from collections.abc import Callable
 
 from curate.dedup.finder import NearDuplicates
 from curate.errors import CurateError
 from curate.measure.measurer import Measurer
+from curate.measure.spot_check import SpotCheck
 from curate.plan import Plan
 from curate.runtime.session import Session
 from curate.screening.passages import Passages
@@ -17,9 +17,11 @@ _MAX_SPILL_ROUNDS = 50
 class Selector:
     """Fills the tables `measured`, `pool` and `selection`. With no screener, routed rows wait."""
 
-    def __init__(self, session: Session, plan: Plan, screener: Screener | None) -> None:
+    def __init__(
+        self, session: Session, plan: Plan, screener: Screener | None, check: SpotCheck
+    ) -> None:
         self._session, self._database = session, session.database
-        self._plan, self._screener = plan, screener
+        self._plan, self._screener, self._check = plan, screener, check
         self._names = [source.name for source in plan.sources]
         self._max_tokens = plan.recipe.rules.max_tokens
         self._n_spills = 0
@@ -27,10 +29,10 @@ class Selector:
         if settings := plan.recipe.dedup:
             self._duplicates = NearDuplicates(session, {f.key: f for f in plan.files}, settings)
 
-    def select(self, fast_counts_agree: Callable[[], bool]) -> None:
+    def select(self) -> None:
         # The spot check runs meanwhile, and nearly always agrees.
         self._first_pass(reference_only=False)
-        if not fast_counts_agree():
+        if not self._check.agrees():
             self._database.run("forget_measures")
             self._first_pass(reference_only=True)
         self._settle()
@@ -108,4 +110,5 @@ class Selector:
             while unsettled and not wanted[unsettled[0]]:
                 unsettled.pop(0)
             self._measurer.measure(wanted)
+            self._check.start()
             reach *= 2

@@ -8,8 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from curate.conversation import Conversation
 from curate.errors import CurateError
 from curate.runtime.keys import file_signature, short_digest
@@ -34,7 +32,6 @@ from curate.sources.record import (
 
 Row = tuple[Locator, Document | BadRecord | None]
 MAX_BAD_ROWS_IN_A_RUN = 100_000
-_unpack = msgspec.msgpack.Decoder(Conversation).decode
 
 
 @dataclass(frozen=True)
@@ -113,7 +110,7 @@ class SourceFile:
     def fetch(self, locators: Sequence[Locator]) -> Iterator[Conversation]:
         """Rows that the scan found readable."""
         if self.stored_in:
-            yield from map(_unpack, Stream(self.stored_in).pieces(locators))
+            yield from map(Conversation.unpacked, Stream(self.stored_in).pieces(locators))
             return
         self.check_unchanged()
         with self._explained():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import gigatoken
@@ -25,6 +26,7 @@ _DISPUTED_RANGES = (
     (0x1DF00, 0x1EFFF),
     (0x2A700, 0xDFFFF),
 )
+_DISPUTED_LEADS = b"\xe0\xea\xf0\xf1\xf2\xf3"  # their first bytes in UTF-8
 _IS_DISPUTED = np.zeros(0x110000, dtype=np.bool_)
 for _first, _last in _DISPUTED_RANGES:
     _IS_DISPUTED[_first : _last + 1] = True
@@ -65,9 +67,11 @@ class Counter:
         return self._encode_fast(*rendering) or self.encode_by_reference(rendering)
 
     def _encode_fast(self, text: str, spans: list[Span]) -> Tokens | None:
-        if not self._fast or _has_disputed_letter(text):
+        if not self._fast:
             return None
-        data = text.encode()
+        data, byte_spans = _in_bytes(text, spans)
+        if _has_disputed_letter(text, data):
+            return None
         ids = self._fast.encode(data)
         if not spans:
             return Tokens(ids, [])
@@ -78,15 +82,17 @@ class Counter:
             return None
         if self._definition.normalizes and self._fast.decode(ids) != data:
             return None
-        byte_spans = spans if len(data) == len(text) else _in_bytes(spans, text)
         return Tokens(ids, list(_runs_touching(byte_spans, ends - lengths, ends)))
 
     def encode_by_reference(self, rendering: Rendering) -> Tokens:
         text, spans = rendering
-        encoding = self._reference.encode(text, add_special_tokens=False)
-        offsets = np.array(encoding.offsets if spans else [], dtype=np.int64).reshape(-1, 2)
-        ids = np.array(encoding.ids, dtype=np.uint32)
-        return Tokens(ids, list(_runs_touching(spans, offsets[:, 0], offsets[:, 1])))
+        if spans:
+            encoding = self._reference.encode(text, add_special_tokens=False)
+        else:  # without offsets it is far quicker
+            [encoding] = self._reference.encode_batch_fast([text], add_special_tokens=False)
+        edges = chain.from_iterable(encoding.offsets if spans else ())
+        offsets, ids = np.fromiter(edges, np.int64), np.array(encoding.ids, dtype=np.uint32)
+        return Tokens(ids, list(_runs_touching(spans, offsets[::2], offsets[1::2])))
 
     @cached_property
     def _reference(self) -> tokenizers.Tokenizer:
@@ -106,20 +112,20 @@ def _load_fast(definition: TokenizerDefinition) -> gigatoken.Tokenizer | None:
         return None
 
 
-def _has_disputed_letter(text: str) -> bool:
-    if text.isascii():
+def _has_disputed_letter(text: str, data: bytes) -> bool:
+    if text.isascii() or not any(lead in data for lead in _DISPUTED_LEADS):
         return False
     codes = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
     return bool(_IS_DISPUTED[codes[codes >= _DISPUTED_RANGES[0][0]]].any())
 
 
-def _in_bytes(spans: list[Span], text: str) -> list[Span]:
-    offsets = {}
-    chars = size = 0
-    for edge in sorted({edge for span in spans for edge in span}):
-        size += len(text[chars:edge].encode())
-        offsets[edge], chars = size, edge
-    return [(offsets[start], offsets[end]) for start, end in spans]
+def _in_bytes(text: str, spans: list[Span]) -> tuple[bytes, list[Span]]:
+    if text.isascii():
+        return text.encode(), spans
+    edges = sorted({0, len(text), *chain(*spans)})
+    pieces = [text[start:end].encode() for start, end in pairwise(edges)]
+    offsets = dict(zip(edges, accumulate(map(len, pieces), initial=0), strict=True))
+    return b"".join(pieces), [(offsets[start], offsets[end]) for start, end in spans]
 
 
 def _runs_touching(

@@ -6,7 +6,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -21,8 +20,6 @@ from curate.sources.dialects.layouts import EXPORT_MARK
 from curate.sources.reader import SourceFile
 from curate.sources.reading import Document
 from curate.sources.record import MALFORMED, BadRecord, Locator, Record, refusal
-
-_pack = msgspec.msgpack.Encoder().encode
 
 
 class _Rewrite(NamedTuple):
@@ -62,7 +59,7 @@ def _store(task: _Rewrite) -> Scanned:
             try:
                 document = _document(record, file)
                 is_final &= document.is_fully_redacted
-                texts.write(_pack(document.conversation))
+                texts.write(document.conversation.packed())
             except MALFORMED as error:
                 document = refusal(error)
             facts.append(facts_of(file.key, Locator(number, start, texts.tell() - start), document))

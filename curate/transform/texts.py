@@ -7,7 +7,6 @@ import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,8 +18,6 @@ from curate.sources.places import Place, Wanted, in_tasks, n_bytes
 from curate.sources.reader import SourceFile
 
 _Copy = tuple[Path, int, int]  # a file, an offset and a size
-_pack = msgspec.msgpack.Encoder().encode
-_unpack = msgspec.msgpack.Decoder(Conversation).decode
 
 
 def fetch_texts(
@@ -59,7 +56,7 @@ def _copy(task: tuple[list[Place], Path]) -> list[_Copy]:
     places, path = task
     with path.open("wb") as out:
         conversations = (each for file, locators in places for each in file.fetch(locators))
-        return [(path, out.tell(), out.write(_pack(each))) for each in conversations]
+        return [(path, out.tell(), out.write(each.packed())) for each in conversations]
 
 
 def _join(task: tuple[pa.Table, list[_Copy], Path]) -> Path:
@@ -68,7 +65,7 @@ def _join(task: tuple[pa.Table, list[_Copy], Path]) -> Path:
     for path, offset, size in copies:
         with path.open("rb", buffering=0) as file:
             file.seek(offset)
-            conversations.append(_unpack(file.read(size)))
+            conversations.append(Conversation.unpacked(file.read(size)))
     for field, column in zip(TEXT_SCHEMA, text_table(conversations).columns, strict=True):
         table = table.append_column(field, column)
     pq.write_table(table, target, compression="lz4", use_dictionary=False, write_statistics=False)

@@ -6,7 +6,7 @@ from curate.errors import CurateError
 from curate.output.manifest import FILE_NAME
 from curate.output.reading import Export
 from curate.recipe.judging import ScreenField
-from curate.recipe.model import Recipe, Rules
+from curate.recipe.model import Rules
 from curate.rules.routing import Router
 from curate.rules.text_rules import text_rules
 from curate.runtime.patterns import check_pattern
@@ -36,7 +36,7 @@ def claims_of(export: Export, tokenizer: TokenizerFiles, template: ChatTemplate 
     return Claims(
         tokenizer,
         template,
-        text_rules(Recipe.model_construct(rules=rules), control_tokens),
+        text_rules(rules.forbidden_names, control_tokens),
         manifest.system_prompts,
         routers,
         rules.max_tokens,

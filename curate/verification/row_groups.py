@@ -123,7 +123,7 @@ def _failure(row: Row, check: str, cause: str) -> Failure:
 def _search(
     claims: Claims, rows: list[Row], conversations: list[Conversation]
 ) -> Iterator[Failure]:
-    for row, found in zip(rows, map(claims.text_rules.search, conversations), strict=True):
+    for row, found in zip(rows, claims.text_rules.search(conversations), strict=True):
         if found.forbidden_name:
             yield _failure(row, "rules", f'identity: holds "{found.forbidden_name}"')
         if found.control_token:
