@@ -10,9 +10,9 @@ import sys
 
 import pyarrow.parquet as pq
 import pytest
+import yaml
 from click.testing import CliRunner
-from ruamel.yaml import YAML
-from support.oracle import decoded, load_tokenizer, trl_template
+from support.oracle import assert_counts_match, decoded, load_tokenizer, trl_template
 from support.project import Project, read_config
 from support.rows import (
     LOOK_UP,
@@ -58,6 +58,7 @@ ROWS = [
     PARALLEL,
 ]
 SPLITS = {"validation": 0.2}
+OPTIONS = {"mode": "off", "unused": None}
 JSONL = ["trl", "axolotl", "llama-factory", "sharegpt"]
 
 
@@ -69,7 +70,7 @@ def mix(tmp_path_factory, small_tokenizer):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shards, "ROW_GROUP_BYTES", 500)
         patch.setattr(shards, "SHARD_BYTES", 3000)
-        project.recipe(splits=SPLITS, configs=queries, template_options={"unused": None}).build()
+        project.recipe(splits=SPLITS, configs=queries, template_options=OPTIONS).build()
     assert len(read_config(project.out)) == len(ROWS)
     return project
 
@@ -133,14 +134,14 @@ def test_trl_loads_what_the_template_counted(mix, out):
 
     [note] = export(mix, "trl", out).notes
     assert note.startswith("1 of the rows have decimal numbers")
-    settings = YAML().load(out / "trl.yaml")
+    settings = yaml.safe_load((out / "trl.yaml").read_bytes())
     template = (out / settings["chat_template_path"]).read_text(encoding="utf-8")
     tokenizer = load_tokenizer(str(mix.tokenizer))
     # In small chunks, the first of which shows no tool call.
     rows = zip(loaded(out, chunksize=100), lines(out), read_config(mix.out), strict=True)
     for example, line, built in rows:
         assert same_json(line["messages"], decoded(built["messages"]))
-        assert example["chat_template_kwargs"] == {"unused": None}
+        assert example["chat_template_kwargs"] == OPTIONS
         if "0.3" in str(line["messages"]):
             assert example["messages"] != line["messages"]  # or the note can go
             continue
@@ -155,9 +156,11 @@ def test_axolotl_gets_text_that_no_inferred_schema_alters(mix, out):
     from datasets import load_dataset
 
     export(mix, "axolotl", out, shard_size="2KB")
-    settings = YAML().load(out / "axolotl.yaml")
+    settings = yaml.safe_load((out / "axolotl.yaml").read_bytes())
+    assert settings["chat_template_kwargs"] == OPTIONS
     examples = []
     for entry in (*settings["datasets"], *settings["test_datasets"]):
+        assert (out / entry["chat_template_jinja"]).is_file()
         # As Axolotl loads a folder with `data_files`.
         paths = [str(out / name) for name in entry["data_files"]]
         examples += load_dataset("json", data_files=paths, split="train", cache_dir=str(out.parent))
@@ -168,9 +171,21 @@ def test_axolotl_gets_text_that_no_inferred_schema_alters(mix, out):
         assert set().union(*messages) <= set(entry["message_property_mappings"])
 
 
+def test_axolotl_s_template_renders_alike_and_bears_its_stand_in_turns(mix, out):
+    export(mix, "axolotl", out)
+    assert_counts_match(read_config(mix.out), out, mix.tokenizer)
+    # It replaces each assistant turn in turn, to see which text changes.
+    messages = [user(), {"role": "assistant", "content": "[[dummy_message]]"}, result()]
+    template = (out / "chat_template.jinja").read_text(encoding="utf-8")
+    tokenizer = load_tokenizer(str(mix.tokenizer))
+    text = tokenizer.apply_chat_template(messages, chat_template=template, tokenize=False)
+    assert "Sunny." in text
+
+
 def test_llama_factory_gets_alternating_turns_with_calls_in_one_tag(mix, out):
-    [note] = export(mix, "llama-factory", out).notes
-    assert note.startswith("1 of the rows have several results")
+    results, reasoning = sorted(export(mix, "llama-factory", out).notes)
+    assert results.startswith("1 of the rows have several results")
+    assert reasoning.startswith(f"{len(ROWS)} of the rows have reasoning")
     info = json.loads((out / "dataset_info.json").read_text())
     assert [(out / entry["file_name"]).is_dir() for entry in info.values()] == [True, True]
     for line, built in zip(loaded(out), read_config(mix.out), strict=True):
@@ -210,6 +225,7 @@ def replied(*between, calls=("call_1",), reasoning="Look."):
     ("format", "unfit", "cause"),
     [
         ("trl", tool_chat({"n": 2**64}), "more than 64 bits"),
+        ("sharegpt", chat("Hi", None, "<think></think><think>a</think>b"), "read back"),
         ("llama-factory", row(user() | {"name": "Ann"}, assistant()), "names a speaker"),
         ("llama-factory", row(user(), system("Late."), assistant()), "system message after"),
         ("llama-factory", replied(result(), user("And?")), "do not alternate"),

@@ -26,6 +26,10 @@ DECIMALS = (
     "have decimal numbers in a call's arguments. The files hold them exactly, but `datasets` "
     "rounds them as it loads (0.3 becomes 0.30000000000000004). `--format tokens` avoids that."
 )
+THOUGHT_TAGS = (
+    "have reasoning in `<think>` tags. Choose a LLaMA-Factory template that uses them, such as "
+    "`qwen3`."
+)
 JOINED_RESULTS = (
     "have several results in one turn. They are joined with `<tool_response>` tags, as "
     "LLaMA-Factory joins them, which suits only templates that use those tags."
@@ -60,6 +64,8 @@ def llama_factory(conversation: Conversation, remarks: set[str]) -> Entry:
     messages, system = conversation.messages, ""
     if any(message.name and message.role != "tool" for message in messages):
         raise Unfit("names a speaker")
+    if conversation.traces():
+        remarks.add(THOUGHT_TAGS)
     if messages and messages[0].role == "system":
         system, messages = messages[0].content, messages[1:]
     turns: list[Entry] = []

@@ -16,6 +16,10 @@ from curate.output.reading import Export
 from curate.runtime.keys import digest
 
 _TEMPLATE = TEMPLATE_NAMES["default"]
+_LENIENCE = (
+    "{# Axolotl finds a turn by rendering a stand-in without calls, which must not raise. #}\n"
+    "{% macro raise_exception(message) %}{% endmacro %}\n"
+)
 _MESSAGE_KEYS = ("role", "content", "reasoning_content", "tool_calls", "tool_call_id", "name")
 _TURN_KEYS = ("from", "value", "name", "tool_call_id", "content", "reasoning_content")
 
@@ -43,11 +47,15 @@ def settings_files(source: Export, format: str, config: str, shards: list[Shard]
         paths.setdefault(shard.split, []).append(shard.path)
     files = {"README.md": _card(manifest, format, config, shards)}
     if format in ("trl", "axolotl", "tokens"):
-        files[_TEMPLATE] = _one_template(source)
+        files[_TEMPLATE] = _LENIENCE * (format == "axolotl") + _one_template(source)
     if format in ("trl", "tokens"):
         files["trl.yaml"] = _yaml(_trl(manifest, format, paths))
     if format in ("axolotl", "tokens"):
         files["axolotl.yaml"] = _yaml(_axolotl(manifest, format, paths))
+        if options := manifest.chat_template.options:
+            # As JSON, since Axolotl reads YAML 1.1, where a bare `off` is false.
+            text = json.dumps(options, ensure_ascii=False)
+            files["axolotl.yaml"] += f"chat_template_kwargs: {text}\n"
     if format == "llama-factory":
         columns = {"messages": "conversations", "system": "system", "tools": "tools"}
         info = {s: {"file_name": s, "formatting": "sharegpt", "columns": columns} for s in paths}
@@ -90,8 +98,8 @@ def _one_template(source: Export) -> str:
 
 
 def _trl(manifest: Manifest, format: str, paths: dict[str, list[str]]) -> Entry:
+    """Without `dataset_name`, since `datasets` cannot load a folder by the name of a dot."""
     settings: Entry = {
-        "dataset_name": ".",
         "chat_template_path": _TEMPLATE,
         "max_length": manifest.rules["max_tokens"],
     }
@@ -103,6 +111,8 @@ def _trl(manifest: Manifest, format: str, paths: dict[str, list[str]]) -> Entry:
 
 
 def _axolotl(manifest: Manifest, format: str, paths: dict[str, list[str]]) -> Entry:
+    template = {"chat_template": "jinja", "chat_template_jinja": _TEMPLATE}
+
     def dataset(split: str) -> Entry:
         place = {"path": ".", "data_files": paths[split], "split": "train"}
         if format == "tokens":
@@ -110,18 +120,13 @@ def _axolotl(manifest: Manifest, format: str, paths: dict[str, list[str]]) -> En
         return place | {
             "ds_type": "json",
             "type": "chat_template",
+            **template,  # a dataset does not inherit it, and would take the tokenizer's
             # Axolotl drops any other key, unless its own reading of the template finds it.
             "message_property_mappings": {key: key for key in _MESSAGE_KEYS}
             | {"thinking": "reasoning_content"},
         }
 
-    settings: Entry = {
-        "sequence_len": manifest.rules["max_tokens"],
-        "chat_template": "jinja",
-        "chat_template_jinja": _TEMPLATE,
-    }
-    if options := manifest.chat_template.options:
-        settings["chat_template_kwargs"] = options
+    settings: Entry = {"sequence_len": manifest.rules["max_tokens"], **template}
     for key, split in (("datasets", "train"), ("test_datasets", "validation")):
         if split in paths:
             settings[key] = [dataset(split)]

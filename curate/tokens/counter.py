@@ -61,10 +61,14 @@ class Counter:
             self._token_bytes[list(vocabulary)] = list(map(len, vocabulary.values()))
 
     def count(self, rendering: Rendering) -> Counts:
-        return self.encode(rendering).counts()
+        return self._count_fast(*rendering) or self.encode_by_reference(rendering).counts()
 
     def encode(self, rendering: Rendering) -> Tokens:
         return self._encode_fast(*rendering) or self.encode_by_reference(rendering)
+
+    def _count_fast(self, text: str, spans: list[Span]) -> Counts | None:
+        tokens = self._encode_fast(text, spans)
+        return tokens.counts() if tokens else None
 
     def _encode_fast(self, text: str, spans: list[Span]) -> Tokens | None:
         if not self._fast:
