@@ -72,6 +72,10 @@ class Plan:
     def files(self) -> list[SourceFile]:
         return [file for source in self.sources for file in (*source.files, *source.rewritten)]
 
+    @property
+    def n_bytes(self) -> int:
+        return sum(file.n_bytes for file in self.files)
+
     def prompts_of(self, source: PlannedSource) -> PromptPolicy:
         assigned = self.recipe.system_prompts
         return PromptPolicy(

@@ -1,8 +1,7 @@
 """Build a mix, or see what a build would do."""
 
 import math
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,14 +11,12 @@ from curate.errors import CurateError
 from curate.judges.find import find_judge, judge_at_hand
 from curate.output.folder import OutputFolder
 from curate.output.manifest import Manifest
-from curate.plan import Plan
 from curate.planner import make_plan
 from curate.publishing.release import Push
 from curate.recipe.draft import Draft
 from curate.runtime.keys import digest
 from curate.runtime.progress import Progress, silent
-from curate.runtime.session import BatchSizes, Session
-from curate.runtime.workers import Workers, workers_for
+from curate.runtime.session import BatchSizes, open_session
 from curate.runtime.workspace import Workspace
 from curate.screening.screener import Screener
 from curate.screening.store import VerdictStore
@@ -85,7 +82,7 @@ def build(
         if manifest and _is_final(manifest, allow_short):
             built = Build(output.path, manifest, was_up_to_date=True)
         else:
-            with _session(plan, workspace, workers, progress) as session:
+            with open_session(workspace, plan.n_bytes, workers, progress, BATCH_SIZES) as session:
                 screener = None
                 if plan.judge:
                     screener = Screener(session, plan.recipe, plan.judge, identity, store)
@@ -122,7 +119,7 @@ def forecast(
     with (
         closing(plan.judge) if plan.judge else nullcontext(),
         workspace.locked(),
-        _session(plan, workspace, workers, progress) as session,
+        open_session(workspace, plan.n_bytes, workers, progress, BATCH_SIZES) as session,
     ):
         return pipeline.dry_run(session, plan, VerdictStore(verdicts))
 
@@ -151,15 +148,6 @@ def _draft(
     options = {"tokenizer": tokenizer, "chat_template": chat_template}
     overrides = {key: str(value) for key, value in options.items() if value is not None}
     return Draft(mix, overrides | judge_override(judge))
-
-
-@contextmanager
-def _session(
-    plan: Plan, workspace: Workspace, workers: int | None, progress: Progress
-) -> Iterator[Session]:
-    count = workers or workers_for(sum(file.n_bytes for file in plan.files))
-    with Workers(count) as pool, workspace.database(threads=count) as database:
-        yield Session(workspace, database, pool, progress, BATCH_SIZES)
 
 
 def _is_final(manifest: Manifest, allow_short: bool) -> bool:

@@ -6,8 +6,7 @@ from curate.errors import CurateError
 from curate.exploration.loading import Loaded, load_sources
 from curate.runtime.database import literal
 from curate.runtime.progress import Progress, silent
-from curate.runtime.session import BatchSizes, Session
-from curate.runtime.workers import Workers, workers_for
+from curate.runtime.session import BatchSizes, open_session
 from curate.runtime.workspace import Workspace
 from curate.snapshot.reader import Snapshot
 
@@ -27,8 +26,10 @@ def load(
     with Snapshot(workspace) as snapshot:
         snapshot.check_has_origins()
         [(n_bytes,)] = snapshot.database.run("load_size", sample=sample).fetchall()
-    count = workers or workers_for(n_bytes)
-    with workspace.locked(), Workers(count) as pool, workspace.database(count) as database:
-        database.connection.execute(f"attach {literal(workspace.snapshot)} as curate (read_only)")
-        session = Session(workspace, database, pool, progress, BatchSizes())
+    with (
+        workspace.locked(),
+        open_session(workspace, n_bytes, workers, progress, BatchSizes()) as session,
+    ):
+        attach = f"attach {literal(workspace.snapshot)} as curate (read_only)"
+        session.database.connection.execute(attach)
         return load_sources(session, list(sources), sample)

@@ -12,8 +12,7 @@ from curate.conversation import Conversation
 from curate.errors import CurateError
 from curate.runtime.database import Database
 from curate.runtime.progress import Progress
-from curate.runtime.session import BatchSizes, Session
-from curate.runtime.workers import Workers, workers_for
+from curate.runtime.session import BatchSizes, open_session
 from curate.runtime.workspace import Workspace
 from curate.scan.scanner import scan
 from curate.scan.tables import load_facts
@@ -99,11 +98,14 @@ class Survey(NamedTuple):
 
 @contextmanager
 def survey(files: list[SourceFile], progress: Progress) -> Iterator[Survey]:
-    count = workers_for(sum(file.n_bytes for file in files))
+    n_bytes = sum(file.n_bytes for file in files)
     with tempfile.TemporaryDirectory(prefix="curate-") as folder:
         workspace = Workspace(Path(folder))
-        with workspace.locked(), Workers(count) as pool, workspace.database(count) as database:
-            session = Session(workspace, database, pool, progress, BatchSizes())
+        with (
+            workspace.locked(),
+            open_session(workspace, n_bytes, None, progress, BatchSizes()) as session,
+        ):
+            database = session.database
             scanned = scan(session, files)
             load_facts(session, {"": files}, scanned.facts, require_reasoning=False)
             database.run("inspected")

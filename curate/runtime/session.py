@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from curate.runtime.database import CONNECTION_SETTINGS, Database
+from curate.runtime.database import CONNECTION_SETTINGS, Database, connect
 from curate.runtime.progress import Progress
-from curate.runtime.workers import Workers
+from curate.runtime.workers import Workers, workers_for
 from curate.runtime.workspace import Workspace
 
 
@@ -48,3 +48,30 @@ class Session:
                 while not running.done():  # only after Ctrl-C
                     cursor.interrupt()
                     wait([running], timeout=0.05)
+
+
+@contextmanager
+def open_session(
+    workspace: Workspace,
+    input_bytes: int,
+    workers: int | None,
+    progress: Progress,
+    sizes: BatchSizes,
+) -> Iterator[Session]:
+    """The caller holds the workspace's lock."""
+    count = workers or workers_for(input_bytes)
+    with Workers(count) as pool, working_database(workspace, count) as database:
+        yield Session(workspace, database, pool, progress, sizes)
+
+
+@contextmanager
+def working_database(
+    workspace: Workspace, threads: int, name: str = "duckdb"
+) -> Iterator[Database]:
+    """A build's own database, which no reader ever opens."""
+    with connect(
+        threads=threads,
+        memory_limit=f"{max(1024, 256 * threads)}MiB",
+        temp_directory=str(workspace.scratch / name),
+    ) as connection:
+        yield Database(connection)

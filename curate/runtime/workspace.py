@@ -12,7 +12,6 @@ import filelock
 import msgspec
 
 from curate.errors import CurateError
-from curate.runtime.database import Database, connect
 from curate.runtime.keys import digest, file_digest, file_signature
 
 FORMAT_VERSION = 1
@@ -94,16 +93,6 @@ class Workspace:
             with self.writing(note) as temporary:
                 temporary.write_text(file_digest(path))
         return note.read_text()
-
-    @contextmanager
-    def database(self, threads: int, name: str = "duckdb") -> Iterator[Database]:
-        """The build's own database, which no reader ever opens."""
-        with connect(
-            threads=threads,
-            memory_limit=f"{max(1024, 256 * threads)}MiB",
-            temp_directory=str(self.scratch / name),
-        ) as connection:
-            yield Database(connection)
 
     @contextmanager
     def replacing_snapshot(self, *, has_outcomes: bool) -> Iterator[Path]:

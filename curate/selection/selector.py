@@ -1,6 +1,5 @@
 """Walk each source's pool in rank order, measuring and judging only as far as its budget needs."""
 
-
 from curate.dedup.finder import NearDuplicates
 from curate.errors import CurateError
 from curate.measure.measurer import Measurer

@@ -16,8 +16,7 @@ from curate.recipe.steps import Dedup
 from curate.redaction.ollama import find_ollama
 from curate.redaction.policy import Level, Policy
 from curate.runtime.progress import Progress, silent
-from curate.runtime.session import BatchSizes, Session
-from curate.runtime.workers import Workers, workers_for
+from curate.runtime.session import BatchSizes, open_session
 from curate.runtime.workspace import Workspace
 from curate.sources.finding.files import source_files
 from curate.sources.finding.patterns import Finder, Subset
@@ -107,9 +106,11 @@ def build_traces(
             settings = Settings(
                 anonymize_level, model, min_quality, dedup, export_scenarios, generate_mock
             )
-            count = workers or workers_for(sum(file.n_bytes for file in files))
-            with workspace.locked(), Workers(count) as pool, workspace.database(count) as database:
-                session = Session(workspace, database, pool, progress, _SIZES)
+            n_bytes = sum(file.n_bytes for file in files)
+            with (
+                workspace.locked(),
+                open_session(workspace, n_bytes, workers, progress, _SIZES) as session,
+            ):
                 report, found = pipeline.run(session, files, settings, folder)
         if export_scenarios or generate_scenarios:
             found += synthetic.scenarios(generate_scenarios)

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from curate.errors import CurateError
 from curate.runtime.database import Database, identifier, literal, literal_globs
+from curate.runtime.session import working_database
 from curate.runtime.workspace import Workspace
 from curate.sources.containers import suffix_of
 from curate.sources.reader import SourceFile
@@ -41,7 +42,7 @@ def sandbox(
     workspace: Workspace, tables: Mapping[str, list[SourceFile]], folder: Path, threads: int
 ) -> Iterator[Database]:
     """It opens only `folder` and the tables: another file's change would not redo the build."""
-    with workspace.database(threads, "sandbox") as database:
+    with working_database(workspace, threads, "sandbox") as database:
         execute = database.connection.execute
         for name, files in tables.items():
             with explained(f"tables.{name}"):
