@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 from curate.errors import CurateError
 from curate.output.manifest import Shard
 from curate.output.reading import Export
-from curate.output.shards import shard_path, shard_writer
+from curate.output.shard_files import shard_writer
+from curate.output.shards import shard_path
 from curate.runtime.keys import file_digest
 from curate.runtime.progress import Progress
 from curate.runtime.slicing import slices

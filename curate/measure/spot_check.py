@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from curate.measure.candidates import loaded_counter, loaded_renderer
-from curate.plan import Plan
 from curate.runtime.keys import cache_key
 from curate.runtime.session import Session
 from curate.sources.places import Place
 from curate.sources.record import Locator
 from curate.tokens.template import ChatTemplate, RenderError
 from curate.tokens.tokenizer_files import TokenizerFiles
+
+if TYPE_CHECKING:  # workers have no need of it
+    from curate.plan import Plan
 
 
 class _Sample(NamedTuple):
@@ -23,7 +25,7 @@ class _Sample(NamedTuple):
 class SpotCheck:
     """Its work is for the workers to do while the build waits for SQL."""
 
-    def __init__(self, session: Session, plan: Plan) -> None:
+    def __init__(self, session: Session, plan: "Plan") -> None:
         self._session = session
         self._result: Callable[[], bool] | None = None
         files = {file.key: file for file in plan.files}

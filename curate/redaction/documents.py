@@ -52,7 +52,8 @@ def redact_session(
     # Two ids may differ only in what was taken out of them.
     suffix = f"#{redacted[0].conversation.doc_id()[:8]}"
     finished = [
-        new._replace(
+        replace(
+            new,
             doc_id=new.conversation.doc_id(),
             session_id=old.session_id
             if new.session_id == old.session_id
@@ -120,7 +121,8 @@ def _rewritten(document: Document, new: Callable[[str], str]) -> Document:
     messages = list(map(message, old.messages))
     tools = old.tools and [tool(each.function) for each in old.tools]
     turns = document.turns
-    return document._replace(
+    return replace(
+        document,
         conversation=Conversation(messages, tools),
         turns=replace(turns, tool_problem=optional(turns.tool_problem), loss=optional(turns.loss)),
         carried=document.carried

@@ -1,11 +1,13 @@
 """What a screen reads of a conversation, and whether its router sends that to the judge."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from curate.conversation import Conversation
-from curate.recipe.judging import Screen, ScreenField
 from curate.runtime.patterns import compiled, first_match
+
+if TYPE_CHECKING:  # workers would take a fifth of a second to import the recipe
+    from curate.recipe.judging import Screen
 
 _FIELD_OF_ROLE = {
     "system": "system",
@@ -17,11 +19,11 @@ _ALL_ROUTED = ""  # stands for the phrase where there is no router
 
 
 class Router(NamedTuple):
-    fields: list[ScreenField]
+    fields: Sequence[str]
     patterns: list[str]
 
     @classmethod
-    def of(cls, screen: Screen) -> "Router":
+    def of(cls, screen: "Screen") -> "Router":
         return cls(screen.fields, list(screen.router.values()))
 
     def route(self, conversations: Sequence[Conversation]) -> list[str | None]:

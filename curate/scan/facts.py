@@ -1,10 +1,12 @@
 """The narrow facts that the scan keeps of a record, in place of its text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 import xxhash
 
+from curate.conversation import Tool
 from curate.sources.reading import Document
 from curate.sources.record import BadRecord, Locator
 
@@ -50,20 +52,21 @@ def facts_of(file_key: str, locator: Locator, row: Document | BadRecord) -> Fact
         return known + (None,) * (len(SCHEMA) - len(known))
 
     messages = row.conversation.messages
-    tools = [tool.function for tool in row.conversation.tools or ()]
-    n_chars = sum(len(t.name) + len(t.description or "") + len(t.parameters or "") for t in tools)
+    tools = row.conversation.tools
+    tool_names, n_chars = _declared(tools) if tools else ((), 0)
     n_user_turns = n_tool_calls = answer_chars = 0
     has_system_prompt, prompt_id = False, None
     cot_lengths = []
     untraced_at = unanswered_at = empty_user_at = repeated_at = undeclared = previous = None
     for position, message in enumerate(messages, 1):
         role, content = message.role, message.content
-        has_content = bool(content) and not content.isspace()
-        n_chars += len(content)
+        size = len(content)
+        has_content = size > 0 and not content.isspace()
+        n_chars += size
         if role == "assistant":
-            answer_chars += len(content)
-            cot_lengths.append(len(message.reasoning_content or ""))
-            if not message.reasoning_content:
+            answer_chars += size
+            cot_lengths.append(len(trace := message.reasoning_content or ""))
+            if not trace:
                 untraced_at = untraced_at or position
             if not has_content and not message.tool_calls:
                 unanswered_at = unanswered_at or position
@@ -72,7 +75,7 @@ def facts_of(file_key: str, locator: Locator, row: Document | BadRecord) -> Fact
             for call in message.tool_calls or ():
                 n_tool_calls += 1
                 n_chars += len(call.function.name) + len(call.function.arguments)
-                if all(call.function.name != tool.name for tool in tools):
+                if call.function.name not in tool_names:
                     undeclared = undeclared or call.function.name
         elif role == "user":
             n_user_turns += has_content
@@ -94,7 +97,7 @@ def facts_of(file_key: str, locator: Locator, row: Document | BadRecord) -> Fact
         prompt_id,
         len(messages),
         n_user_turns,
-        len(tools),
+        len(tool_names),
         n_tool_calls,
         has_system_prompt,
         n_chars + sum(cot_lengths),
@@ -112,6 +115,17 @@ def facts_of(file_key: str, locator: Locator, row: Document | BadRecord) -> Fact
         row.redactions,
         row.carried,
     )
+
+
+def _declared(tools: list[Tool]) -> tuple[Sequence[str], int]:
+    """Their names, and the characters of their definitions."""
+    names, n_chars = [], 0
+    for tool in tools:
+        function = tool.function
+        names.append(function.name)
+        n_chars += len(function.name) + len(function.description or "")
+        n_chars += len(function.parameters or "")
+    return names, n_chars
 
 
 def _detail(text: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 import msgspec
+from msgspec.structs import replace
 
 from curate.quality.labels import labels
 from curate.redaction.documents import redact_session, redact_text
@@ -38,7 +39,7 @@ class Stepper:
         name = str(stated) if isinstance(stated, str | int) else ""
         if not (name.startswith(wanted) or name.endswith(wanted)):
             return locator, None
-        return locator, document._replace(session_id=name or None)
+        return locator, replace(document, session_id=name or None)
 
     def _finished(self, documents: list[Document]) -> list[Document]:
         if policy := self._steps.redact:
@@ -66,4 +67,4 @@ def _unit(row: Row) -> tuple[int, str] | None:
 
 def _scored(document: Document) -> Document:
     added = {name: msgspec.json.encode(value).decode() for name, value in labels(document).items()}
-    return document._replace(carried=(document.carried or {}) | added)
+    return replace(document, carried=(document.carried or {}) | added)

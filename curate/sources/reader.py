@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from curate.conversation import Conversation
 from curate.errors import CurateError
 from curate.runtime.keys import file_signature, short_digest
@@ -155,7 +157,7 @@ class SourceFile:
             except MALFORMED as error:
                 document = refusal(error)
             if has_bare_numbers and type(document) is Document:
-                document = document._replace(carried=with_numbers(document.carried or {}))
+                document = replace(document, carried=with_numbers(document.carried or {}))
             yield locator, document
 
     def _row_reader(self, container: Container) -> Callable[[Any], Document]:

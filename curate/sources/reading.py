@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec.structs import replace
 
 from curate.conversation import Conversation, Tool
 from curate.quality import SCORE_COLUMNS
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 _encode = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode
 
 
-class Document(NamedTuple):
+class Document(msgspec.Struct, gc=False):
     conversation: Conversation
     doc_id: str
     turns: Turns  # for what was noticed while reading
@@ -93,13 +94,13 @@ class Reading:
         dialect = "curate export" if is_export else layouts.name_of(layout, turns.dialects)
         if type(value) is list:
             dialect += " in a bare list"
-        return Document(*self._content(turns, record), dialect, None)
+        return self._document(turns, record, dialect)
 
     def of_plain_row(self, turns: Turns) -> Document:
         if self.tool_tags:
             tags.read(turns)
         dialect = ", ".join(turns.dialects) or layouts.USUAL_NAME
-        return Document(*self._content(turns, {}), dialect, None)
+        return self._document(turns, {}, dialect)
 
     def of_window(self, window: Window, log_name: str) -> Document:
         turns = window.turns
@@ -112,7 +113,12 @@ class Reading:
         key = None
         if session_id and window.has_unique_id:
             key = f"{short_digest(session_id)}:{short_digest(session_id, opening)}"
-        return Document(*self._content(turns, window.header), log_name, window, session_id, key)
+        return replace(
+            self._document(turns, window.header, log_name),
+            window=window,
+            session_id=session_id,
+            session_key=key,
+        )
 
     def layout_of(self, record: Record) -> Layout:
         if self.names_the_turns:
@@ -124,16 +130,14 @@ class Reading:
     def _given(self) -> dict[str, Any]:
         return {part: paths for part, paths in self.columns._asdict().items() if paths}
 
-    def _content(
-        self, turns: Turns, record: Record
-    ) -> tuple[Conversation, str, Turns, dict[str, str] | None, Record]:
+    def _document(self, turns: Turns, record: Record, dialect: str) -> Document:
         turns.link_calls()
         conversation = Conversation(turns.messages, turns.tools or self.tools)
         carried = None
         if self.carry:
             values = ((name, pick(record, path)) for name, path in self.carry.items())
             carried = {name: _encode(value).decode() for name, value in values}
-        return conversation, conversation.doc_id(), turns, carried, record
+        return Document(conversation, conversation.doc_id(), turns, carried, record, dialect, None)
 
 
 def as_record(value: Any) -> Record:

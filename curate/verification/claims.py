@@ -1,11 +1,8 @@
 """The build's rules, put together again from its manifest."""
 
-from typing import cast
-
 from curate.errors import CurateError
 from curate.output.manifest import FILE_NAME
 from curate.output.reading import Export
-from curate.recipe.judging import ScreenField
 from curate.recipe.model import Rules
 from curate.rules.routing import Router
 from curate.rules.text_rules import text_rules
@@ -20,9 +17,7 @@ def claims_of(export: Export, tokenizer: TokenizerFiles, template: ChatTemplate 
     try:
         rules = Rules.model_validate(manifest.rules)
         routers = {
-            s.name: Router(
-                cast(list[ScreenField], s.fields), list(map(check_pattern, s.router.values()))
-            )
+            s.name: Router(s.fields, list(map(check_pattern, s.router.values())))
             for s in manifest.screens
             if s.fields
         }

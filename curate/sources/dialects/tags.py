@@ -26,7 +26,10 @@ _CLOSERS_TO_TRY = 20
 
 def read(turns: Turns) -> None:
     """Turn the tags in a finished conversation into tools, calls and results."""
-    if not any(map(_has_tags, turns.messages)):
+    for message in turns.messages:
+        if "<" in message.content and _has_tags(message):
+            break
+    else:
         return
     messages, turns.messages = turns.messages, []
     has_own_calls = any(message.tool_calls for message in messages)
