@@ -4,9 +4,9 @@ import os
 import time
 from functools import partial
 
+from curate.exporter import export
 from curate.measure.spot_check import SpotCheck
 from curate.output import checks, totals
-from curate.output.exporter import export
 from curate.output.folder import OutputFolder
 from curate.output.manifest import Manifest
 from curate.plan import Plan

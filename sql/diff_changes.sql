@@ -41,6 +41,7 @@ paired as (
                 when a.n_trained_tokens is distinct from b.n_trained_tokens
                     then ['tokens', 'n_trained_tokens']
             end,
+            if(a.added_digest <> b.added_digest, ['columns', 'values'], null),
             if(a.source <> b.source, ['source', 'from ' || a.source], null),
             if(a.split <> b.split, ['split', a.split || ' to ' || b.split], null),
             if(a.n_copies <> b.n_copies, ['copies', if(a.n_copies < b.n_copies, 'more', 'fewer')], null)

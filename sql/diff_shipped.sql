@@ -6,7 +6,7 @@ select
     source,
     source_file,
     source_row,
-    split_part(parse_filename(shard_file_name), '-', 1) as split,
+    split_part(parse_filename("Shard file"), '-', 1) as split,
     count(*) as n_copies,
     n_tokens,
     n_trained_tokens,
@@ -14,6 +14,7 @@ select
     case
         when system_prompt_id >= 0 then left(md5(($prompts::varchar[])[system_prompt_id + 1]), 12)
         else $opening
-    end as system_prompt
-from read_parquet($paths, filename = 'shard_file_name', hive_partitioning = false)
+    end as system_prompt,
+    md5(to_json([$added_columns])) as added_digest
+from read_parquet($paths, filename = 'Shard file', hive_partitioning = false)
 group by all;

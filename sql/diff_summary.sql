@@ -10,6 +10,6 @@ from changes
 group by source, change, reason
 order by
     list_position($names::varchar[], source),
-    list_position(['out', 'in', 'source', 'split', 'text', 'tokens', 'copies'], change),
+    list_position(['out', 'in', 'source', 'split', 'text', 'tokens', 'columns', 'copies'], change),
     n_documents desc,
     reason;

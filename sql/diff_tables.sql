@@ -10,7 +10,8 @@ create table shipped (
     n_tokens bigint,
     n_trained_tokens bigint,
     reasoning_chars bigint,
-    system_prompt varchar
+    system_prompt varchar,
+    added_digest varchar
 );
 
 create table fates (side varchar, doc_id varchar, reason varchar, is_rewritten boolean);

@@ -12,6 +12,8 @@ select
     quantile_disc(cot_chars_max, 0.5) filter (rank is not null) as median_cot_chars,
     max(cot_chars_max) filter (outcome = 'selected') as selected_cot_chars_max
 from sources
-left join documents using (source)
+left join (
+    select source, outcome, rank, n_tokens, n_copies, cot_chars_max from documents
+) using (source)
 group by source, source_position, target, budget_unit
 order by source_position;

@@ -20,8 +20,9 @@ select
     meaning
 from counted
 left join outcomes using (outcome)
+left join (select source, rowid as position from origins.sources) using (source)
 window of_source as (partition by source)
-order by source, stage nulls first;
+order by position, stage nulls first;
 
 create view glossary as
 with described as (

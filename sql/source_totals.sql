@@ -20,6 +20,6 @@ select
         / sum(n_chars) filter (rank is not null and outcome not in ('over_budget', 'duplicate'))
     ), 0)::bigint as estimated_tokens_left
 from sources
-left join documents using (source)
+left join decided using (source)
 group by source, source_position, target, budget, spilled_out
 order by source_position;

@@ -3,26 +3,26 @@
 with named as (
     select
         *,
-        coalesce(source_file = $file or path = $path::blob, true) as is_exact,
+        coalesce(source_file = $file or path_key = $path::varchar, true) as is_exact,
         if($file::varchar is null, doc_id, source_file) as choice
     from (select source, source_file, source_row, doc_id, outcome from documents)
     inner join origins.locators using (source, source_file, source_row)
-    inner join (select file_key, path, origin as file_origin from origins.files) using (file_key)
+    inner join (select file_key, path_key, origin as file_origin from origins.files) using (file_key)
     where coalesce(source = $source::varchar, true) and coalesce(
         starts_with(doc_id, $prefix::varchar),
         source_row = $row::bigint
-        and (ends_with('/' || source_file, '/' || $file) or path = $path::blob)
+        and (ends_with('/' || source_file, '/' || $file) or path_key = $path::varchar)
     )
     qualify is_exact = max(is_exact) over ()
 )
 
 select
-    named.* exclude (path, is_exact, choice),
+    named.* exclude (path_key, is_exact, choice),
     count(*) over () as n_found,
     -- Sources may know one file by two names.
     (
         select list(name order by name)[:8]
-        from (select min(choice) as name from named group by if($file is null, encode(doc_id), path))
+        from (select min(choice) as name from named group by if($file is null, doc_id, path_key))
     ) as choices,
     origin as source_origin,
     meaning,

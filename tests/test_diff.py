@@ -150,3 +150,20 @@ def test_the_command_prints_text_safely_and_json(project, old):
         "documents"
     ]
     assert (left["change"], left["reason"], left["n_documents"]) == ("out", "over_budget", 1)
+
+
+def test_a_file_of_the_same_size_is_rewritten_only_if_a_recipe_could_have_done_it(project, old):
+    a = old([chat("One?"), chat("Two?")])
+    project.run([chat("Six?"), chat("One?")])
+    found, changes = listed(project, a)
+    assert changes == [(1, "in", "not_in_input"), (2, "out", "not_in_input")]
+    assert [file.change for file in found.files] == ["changed"]
+    louder = "[struct_update(m, content := upper(m.content)) for m in messages]"
+    project.run([chat("One?"), chat("Two?")], {"steps": [{"set": {"messages": louder}}]})
+    assert [file.change for file in listed(project, a)[0].files] == ["rewritten"]
+
+
+def test_a_changed_carried_value_shows(project, old):
+    a = old([chat("One?") | {"reward": 1}, chat() | {"reward": 1}], {"carry": ["reward"]})
+    project.run([chat("One?") | {"reward": 1}, chat() | {"reward": 0}], {"carry": ["reward"]})
+    assert listed(project, a)[1] == [(2, "columns", "values")]

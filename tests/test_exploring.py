@@ -72,6 +72,14 @@ def test_results_are_written_to_files(project):
     assert pl.read_csv("new/a.csv").rows() == [("'=1+1", 1)]
     assert pl.read_ndjson("a.jsonl").rows() == [("=1+1", 1)]
 
+    before = project.files(), (project.folder / "data.jsonl").read_bytes()
+    for name in ("data.jsonl", "out/outcomes.parquet", "out/a/more.parquet"):
+        assert "--out" in project.command("sql", query, "--work", "work", "--out", name).stderr
+    assert (project.files(), (project.folder / "data.jsonl").read_bytes()) == before
+    commented = "select prompt_of(messages) from candidates; -- all of them"
+    project.command("sql", commented, "--work", "work", "--out", "a.parquet")
+    assert pl.read_parquet("a.parquet").rows() == [("=1+1",)]
+
     failing = "select if(range < 900000, 1, error('late')) from range(1000000)"
     assert "late" in project.command("sql", failing, "--work", "work", "--out", "a.jsonl").stderr
     assert pl.read_ndjson("a.jsonl").rows() == [("=1+1", 1)]
@@ -218,7 +226,9 @@ def test_load_and_show_give_redacted_and_rewritten_text(project):
     [(loaded,)] = project.query("select messages[1].content from loaded where source_row = 2")
     assert loaded.startswith("WRITE TO") and "LOVELACE" not in loaded
     with curate.open_workspace(project.work) as workspace:
-        assert loaded in workspace.show("data.jsonl:2").text
+        assert loaded in workspace.show(f"{project.folder}/data.jsonl:2").text
+        stored = workspace.sql("select origin from origins.files").collect()["origin"]
+        assert not any(bytes(project.folder) in each for each in stored)
 
 
 def test_show_tells_a_documents_story(project, judge):

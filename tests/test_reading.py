@@ -1,6 +1,7 @@
 """Rows come out as they went in, or are accounted for."""
 
 import json
+import re
 
 import pytest
 from support.rows import (
@@ -10,11 +11,16 @@ from support.rows import (
     chat,
     numbered,
     result,
+    routed,
     row,
     system,
     tool_chat,
     user,
 )
+
+import curate
+from curate.recipe.expressions import Scope
+from curate.runtime.assets import SQL
 
 
 def arguments_of(project):
@@ -184,3 +190,36 @@ def test_a_folder_holds_no_earlier_export_unless_it_names_one(project, caplog):
     assert "not read: " in caplog.text
     project.recipe({"path": "v1/default"}).build()
     assert project.exported()[0]["messages"][0]["content"] == "Old?"
+
+
+def test_files_that_lie_far_apart_are_named_without_the_folders_above_them(project):
+    names = ["home/ann/math/x.jsonl", "mnt/disk/old/code/x.jsonl", "mnt/disk/new/code/y.jsonl"]
+    paths = [str(project.write([chat(name)], name)) for name in names]
+    project.mix = project.folder / "recipes/mix.yaml"
+    project.mix.parent.mkdir()
+    project.recipe({"path": paths}).build()
+    assert project.column("source_file") == ["code/x.jsonl", "code/y.jsonl", "math/x.jsonl"]
+    paths.append(str(project.write([chat()], "mnt/disk/new/code/x.jsonl")))
+    project.recipe({"path": paths}).build()
+    assert project.column("source_file")[:2] == ["ann/math/x.jsonl", "new/code/x.jsonl"]
+
+
+def test_any_name_that_a_recipe_may_carry_works_in_every_query(project, judge):
+    code = " ".join(re.sub("--.*", "", path.read_text()) for path in SQL.glob("*.sql"))
+    names = sorted(filter(Scope(["vea"]).is_free, set(re.findall(r"[a-z_]+", code))))
+    assert {"target", "position", "score", "status"} < set(names)
+    rows = [each | {"label": "own"} for each in [*routed("P=0.9", "No."), *numbered(9), chat()] * 2]
+    source = {"carry": dict.fromkeys(names, "label"), "budget": "12 rows", "max_copies": 2}
+    source |= {"strata": ["n_chars > 0"], "steps": [{"sql": "from rows"}]}
+    project.run(rows, source, screens=["vea"], judge=judge.url, dedup=1.0, splits={"test": 0.1})
+    assert {row[name] for row in project.exported() for name in names} == {"own"}
+    assert curate.verify(project.out, tokenizer=project.tokenizer).passed
+    assert curate.diff(project.out, project.out)
+    assert curate.forecast(project.mix, work=project.work)
+    curate.load(work=project.work)
+    with curate.open_workspace(project.work) as workspace:
+        for table in ("documents", "candidates", "loaded"):
+            values = workspace.table(table).select(names).unique().collect().rows()
+            assert [set(each) - {None} for each in values if any(each)] == [{"own"}]
+        assert all(workspace.table(name).collect().width for name in workspace.tables)
+        assert workspace.show("data.jsonl:1").text

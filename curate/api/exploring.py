@@ -71,8 +71,16 @@ def open_workspace(work: str | Path = ".curate") -> OpenWorkspace:
 
 def query(sql: str, *, work: str | Path = ".curate") -> "pl.DataFrame":
     """Run a query over a workspace's tables, as `curate sql` does."""
+    from polars.exceptions import PolarsError
+
     with Snapshot(Workspace(Path(work))) as snapshot, run_query(sql, snapshot) as result:
-        frame: pl.DataFrame = result.pl()
+        try:
+            frame: pl.DataFrame = result.pl()
+        except PolarsError as error:
+            cause = str(error).partition("\n")[0]
+            raise CurateError(
+                f"Polars cannot hold the result: {cause}. Cast that column."
+            ) from error
     return frame
 
 

@@ -6,12 +6,14 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from curate.comparison.recipes import files_of_one_size
+from curate.comparison.recipes import rewritten_files
 from curate.comparison.result import DocumentChanges, Figures, SourceFigures
+from curate.conversation import TEXT_SCHEMA
 from curate.errors import CurateError
 from curate.output.manifest import LEDGER_NAME
 from curate.output.reading import Export
-from curate.runtime.database import Database, literal_globs
+from curate.runtime.database import Database, identifier, literal_globs
+from curate.verification.schema import MIX_FACTS
 
 
 def has_outcomes(export: Export) -> bool:
@@ -23,15 +25,18 @@ def load_changes(database: Database, a: Export, b: Export) -> None:
     # Two preambles have one system_prompt_id, so only the text tells them apart.
     of_a, of_b = ({s.name: s.preambles for s in x.manifest.sources if s.preambles} for x in (a, b))
     opening = "null" if of_a == of_b else "md5(messages[1].content)"
-    same_files = files_of_one_size(a.manifest, b.manifest)
+    same_files = rewritten_files(a.manifest, b.manifest)
     database.run(
         "diff_tables",
         sources=[source for source, _ in same_files],
         files=[name for _, name in same_files],
     )
     try:
+        shared = sorted(_added_columns(a) & _added_columns(b))
+        added = ", ".join(f"{identifier(name)}::varchar" for name in shared)
         for side, export in {"a": a, "b": b}.items():
-            code = {"paths": literal_globs(export.paths("default")), "opening": opening}
+            paths = literal_globs(export.paths("default"))
+            code = {"paths": paths, "opening": opening, "added_columns": added}
             database.run("diff_shipped", code, side=side, prompts=export.manifest.system_prompts)
         for side, other in {"a": b, "b": a}.items():
             outcomes = "(select *, 'selected' as outcome from shipped where side <> $side)"
@@ -67,6 +72,11 @@ def write_listing(database: Database, path: Path) -> None:
         listing.write_parquet(str(path), compression="zstd", use_tmp_file=True)
     except duckdb.IOException as error:
         raise CurateError(f"{path} cannot be written: {error}. Choose another --out.") from error
+
+
+def _added_columns(export: Export) -> set[str]:
+    own = {*MIX_FACTS, *TEXT_SCHEMA.names, "copy_index", "split_hash"}
+    return set(_columns_of(export.paths("default")[0])) - own
 
 
 def _columns_of(path: Path) -> list[str]:

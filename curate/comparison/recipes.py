@@ -34,24 +34,35 @@ def setting_changes(a: Manifest, b: Manifest) -> Iterator[SettingChange]:
 
 
 def file_changes(a: Manifest, b: Manifest) -> Iterator[FileChange]:
-    of_a, of_b = _files(a), _files(b)
+    of_a, of_b, rewritten = _files(a), _files(b), set(rewritten_files(a, b))
     for key in sorted(of_a.keys() | of_b.keys()):
         old, new = of_a.get(key), of_b.get(key)
-        if old != new:
-            n_rows = (file.n_rows if file else None for file in (old, new))
-            yield FileChange(
-                *key, "changed" if old and new else "removed" if old else "added", *n_rows
-            )
+        n_rows = [file.n_rows if file else None for file in (old, new)]
+        if not (old and new):
+            yield FileChange(*key, "removed" if old else "added", *n_rows)
+        elif old != new:
+            yield FileChange(*key, "rewritten" if key in rewritten else "changed", *n_rows)
 
 
-def files_of_one_size(a: Manifest, b: Manifest) -> list[tuple[str, str]]:
-    """In these, a row's number is taken to mean the same record in both builds."""
-    of_b = _files(b)
+def rewritten_files(a: Manifest, b: Manifest) -> list[tuple[str, str]]:
+    """Those of one size in both builds, whose rows the recipes may have made differ."""
+    of_b, readings = _files(b), [_readings(manifest) for manifest in (a, b)]
     return [
-        key
-        for key, old in _files(a).items()
-        if (new := of_b.get(key)) and (old.n_bytes, old.n_rows) == (new.n_bytes, new.n_rows)
+        (source, name)
+        for (source, name), old in _files(a).items()
+        if (new := of_b.get((source, name))) and old.n_bytes == new.n_bytes
+        if readings[0][source] != readings[1][source] or readings[0][source] is None
     ]
+
+
+def _readings(manifest: Manifest) -> dict[str, object]:
+    """What decides each source's conversations, or None if the manifest does not hold all of it."""
+    return {
+        s.name: None
+        if s.steps or manifest.steps or s.redact or s.tools
+        else (s.columns, s.tool_tags)
+        for s in manifest.sources
+    }
 
 
 def _files(manifest: Manifest) -> dict[tuple[str, str], InputFile]:

@@ -14,7 +14,7 @@ class SettingChange(Struct):
 class FileChange(Struct):
     source: str
     name: str
-    change: Literal["added", "removed", "changed"]
+    change: Literal["added", "removed", "changed", "rewritten"]
     n_rows_a: int | None
     n_rows_b: int | None
 

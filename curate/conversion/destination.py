@@ -7,7 +7,6 @@ from pathlib import Path
 import filelock
 
 from curate.conversion import receipt
-from curate.conversion.resharding import is_resharded
 from curate.errors import CurateError
 from curate.output.folder import OwnFiles, WholeFolder, files_of
 from curate.output.manifest import read_manifest
@@ -30,7 +29,7 @@ class Destination(WholeFolder):
         if written := receipt.read_receipt(self.path):
             return {receipt.FILE_NAME: None, **written.files}
         manifest = read_manifest(self.path)
-        if manifest and not is_resharded(manifest):
+        if manifest and not manifest.resharded_from:
             raise CurateError(
                 f"{self.path} holds a build, which an export does not replace. Choose another "
                 "folder with --out."

@@ -63,15 +63,8 @@ class Job:
     progress: Progress
 
     def check_intact(self, names: list[str]) -> None:
-        expected = self.source.manifest.file_hashes()
-        paths = [self.source.folder / name for name in names]
-        for name, sha256 in zip(names, self.workers.map(_digest, paths), strict=True):
-            if sha256 != expected[name]:
-                raise CurateError(
-                    f"{self.source.folder / name} "
-                    f"{'differs from what the build wrote' if sha256 else 'is missing'}. Restore "
-                    "it, or build again."
-                )
+        for name, cause in self.source.damaged(names, self.progress):
+            raise CurateError(f"{self.source.folder / name} {cause}. Restore it, or build again.")
 
     def row_groups(self, shards: list[Shard]) -> list[tuple[Shard, RowGroup]]:
         groups = []
@@ -132,7 +125,3 @@ def join_lines(shard: NewShard) -> str:
             joined.write(content)
             sha256.update(content)
     return sha256.hexdigest()
-
-
-def _digest(path: Path) -> str | None:
-    return file_digest(path) if path.is_file() else None

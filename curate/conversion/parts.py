@@ -55,11 +55,9 @@ def labels_in(rows: pa.Table) -> list[Entry]:
 
 
 def conversations_of(rows: pa.Table, group: RowGroup) -> list[Conversation]:
-    if "tools" not in rows.column_names:
-        rows = rows.append_column("tools", pa.nulls(len(rows)))
     try:
         return conversations_in(rows)
-    except (KeyError, msgspec.ValidationError) as error:
+    except msgspec.ValidationError as error:
         raise CurateError(
             f"{group.path} holds no conversations in the columns `messages` and `tools` "
             f"({error}). Choose another config with --config."

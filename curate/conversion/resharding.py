@@ -11,15 +11,10 @@ import pyarrow.compute as pc
 from curate.conversion.job import Job, RowGroup, SizedGroups, join_parquet
 from curate.errors import CurateError
 from curate.output.card import render_card
-from curate.output.manifest import FILE_NAME, TEMPLATE_NAMES, Manifest
+from curate.output.manifest import CARD_NAME, FILE_NAME, TEMPLATE_NAMES, Manifest
 from curate.runtime.keys import file_digest
 
-_CARD = "README.md"
 _NOTE = "These are the rows of the build `{}`, in other shards. Other files name that build."
-
-
-def is_resharded(manifest: Manifest) -> bool:
-    return any(note.startswith(_NOTE.partition("{")[0]) for note in manifest.notes)
 
 
 def reshard(job: Job) -> Manifest:
@@ -42,15 +37,16 @@ def reshard(job: Job) -> Manifest:
     manifest = msgspec.structs.replace(
         built,
         shards=job.write(planned, join_parquet),
-        notes=built.notes + [_NOTE.format(built.build_id)] * (not is_resharded(built)),
+        notes=built.notes + [_NOTE.format(built.build_id)] * (not built.resharded_from),
+        resharded_from=built.resharded_from or built.build_id,
     )
     manifest.build_id = manifest.content_id()
     for name in built.other_files:
         (job.folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(job.source.folder / name, job.folder / name)
     card = render_card(manifest, has_tool_template=TEMPLATE_NAMES["tool_use"] in built.other_files)
-    (job.folder / _CARD).write_bytes(card.encode())
-    manifest.other_files = built.other_files | {_CARD: file_digest(job.folder / _CARD)}
+    (job.folder / CARD_NAME).write_bytes(card.encode())
+    manifest.other_files = built.other_files | {CARD_NAME: file_digest(job.folder / CARD_NAME)}
     manifest.write(job.folder)
     return manifest
 

@@ -10,7 +10,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from curate.conversion.objects import Entry
-from curate.output.manifest import TEMPLATE_NAMES, Manifest, Shard
+from curate.output.manifest import CARD_NAME, TEMPLATE_NAMES, Manifest, Shard
 from curate.output.markdown import as_code
 from curate.output.reading import Export
 from curate.runtime.keys import digest
@@ -45,7 +45,7 @@ def settings_files(source: Export, format: str, config: str, shards: list[Shard]
     paths: dict[str, list[str]] = {}
     for shard in shards:
         paths.setdefault(shard.split, []).append(shard.path)
-    files = {"README.md": _card(manifest, format, config, shards)}
+    files = {CARD_NAME: _card(manifest, format, config, shards)}
     if format in ("trl", "axolotl", "tokens"):
         files[_TEMPLATE] = _LENIENCE * (format == "axolotl") + _one_template(source)
     if format in ("trl", "tokens"):

@@ -1,7 +1,9 @@
 """Run a user's query on a snapshot."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
@@ -28,13 +30,42 @@ def run_query(sql: str, snapshot: Snapshot) -> Iterator[DuckDBPyRelation]:
         raise CurateError('The query is empty. Try "from documents limit 10".')
     try:
         with snapshot.cursor() as connection:
-            result: DuckDBPyRelation | None = connection.sql(sql)
+            result: DuckDBPyRelation | None = connection.sql(_without_ending(sql))
             # A statement such as COPY has done its work by now, and has no rows.
             yield connection.sql("select null as done limit 0") if result is None else result
     except duckdb.Error as error:
-        hints = (hint for symptom, hint in _HINTS.items() if symptom in str(error))
-        usual = "The tables are read-only. `from glossary` lists them and their columns."
-        raise CurateError(f"{error}\n\n{next(hints, usual)}") from error
+        raise CurateError(f"{error}\n\n{_hint(error, snapshot)}".strip()) from error
+
+
+def check_writable(path: Path, snapshot: Snapshot) -> None:
+    """A result may replace a file, but none that a build read or wrote."""
+    from curate.output.manifest import read_manifest  # both are slow to import
+    from curate.snapshot.origins import path_key
+
+    real = path.resolve()
+    if any(read_manifest(folder) for folder in real.parents[:2]):
+        raise CurateError(f"{path} is inside an export. Put --out elsewhere.")
+    if snapshot.has_origins:
+        may_be_input = bool(snapshot.database.rows("input_files", path_key=path_key(path)))
+    else:
+        may_be_input = path.exists()
+    if may_be_input or real.is_relative_to(snapshot.workspace.cache):
+        raise CurateError(f"The build may need {path}. Give --out another name.")
+
+
+def _without_ending(sql: str) -> str:
+    """DuckDB builds on a query's text, in which a last `;` with a comment after it does harm."""
+    return re.sub(r""";\s*+(?:--[^\n'"]*+\s*+)*+$""", "", sql) + "\n"
+
+
+def _hint(error: duckdb.Error, snapshot: Snapshot) -> str:
+    if hint := next((hint for symptom, hint in _HINTS.items() if symptom in str(error)), None):
+        return hint
+    if not isinstance(error, duckdb.CatalogException | duckdb.BinderException):
+        return ""
+    if snapshot.has_origins:
+        return "`from glossary` lists the tables and their columns."
+    return "Build again to get the tables and views of this version of curate."
 
 
 def lazy_query(sql: str, snapshot: Snapshot) -> "pl.LazyFrame":

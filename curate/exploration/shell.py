@@ -18,7 +18,7 @@ def run_shell(snapshot: Snapshot) -> int:
         setup.write("set autoinstall_known_extensions = false;\n")
         setup.write(f"set temp_directory = {literal(workspace.reader_spill())};\n")
         setup.write(snapshot.text_views())
-        setup.write(f"\n.print {_GREETING!r}\n" * sys.stdin.isatty())
+        setup.write(f"\n.print {_GREETING!r}\n" * (sys.stdin.isatty() and snapshot.has_origins))
         setup.flush()
         snapshot.close()
         line = [sys.executable, "-P", "-m", "duckdb_cli", "-readonly", "-no-agent"]

@@ -1,6 +1,5 @@
 """One document: how the trainer sees it, and what happened to it."""
 
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from curate.conversation import TEXT_SCHEMA, Conversation, conversations_in
 from curate.errors import CurateError
 from curate.exploration.files import source_file
 from curate.runtime.database import Row
-from curate.snapshot.origins import SourceOrigin
+from curate.snapshot.origins import SourceOrigin, path_key
 from curate.snapshot.reader import Snapshot
 from curate.sources.record import Locator
 from curate.tokens.template import Renderer, RenderError
@@ -65,7 +64,7 @@ def story_of(reference: str, snapshot: Snapshot, source: str | None) -> Story:
 def _find(reference: str, snapshot: Snapshot, source: str | None) -> list[Row]:
     wanted: Row = dict.fromkeys(["prefix", "file", "path", "row"])
     if place := re.fullmatch(r"(.+):(\d{1,18})", reference):
-        path = os.fsencode(Path(place[1]).expanduser().resolve())
+        path = path_key(Path(place[1]).expanduser())
         wanted |= {"file": place[1].removeprefix("./"), "path": path, "row": int(place[2])}
     elif re.fullmatch(rf"[0-9a-fA-F]{{{_SHORTEST_PREFIX},32}}", reference):
         wanted["prefix"] = reference.lower()

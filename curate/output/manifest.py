@@ -13,6 +13,7 @@ from curate.screening.calibration import Calibration
 
 FORMAT_VERSION = 1
 FILE_NAME = "manifest.json"
+CARD_NAME = "README.md"
 LEDGER_NAME = "outcomes.parquet"
 TEMPLATE_NAMES = {"default": "chat_template.jinja", "tool_use": "chat_template_tool_use.jinja"}
 
@@ -197,6 +198,7 @@ class Manifest(Struct, omit_defaults=True):
     benchmarks: dict[str, list[str]] = {}
     splits: dict[str, Any] | None = None
     queries: dict[str, str] = {}  # by config
+    resharded_from: str | None = None  # the id of the build whose rows these are
 
     @property
     def n_documents(self) -> int:
@@ -220,6 +222,11 @@ class Manifest(Struct, omit_defaults=True):
     def mix_configs(self) -> list[str]:
         """Those that hold the mix's own rows. A source that selected nothing has no shard."""
         return ["default", *(source.name for source in self.sources)]
+
+    @property
+    def card_globs(self) -> set[str]:
+        """Any file that matches one is loaded as a shard."""
+        return {f"{shard.config}/{shard.split}-*.parquet" for shard in self.shards}
 
     def rows_by_split(self, config: str) -> dict[str, int]:
         rows: Counter[str] = Counter()

@@ -1,5 +1,6 @@
 """An export that is there already: its manifest, template and tokenizer."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -8,10 +9,18 @@ import msgspec
 
 from curate.errors import CurateError, suggestion
 from curate.output.manifest import FILE_NAME, FORMAT_VERSION, TEMPLATE_NAMES, Manifest, Shard
+from curate.runtime.keys import file_digests
+from curate.runtime.progress import Progress
 
 if TYPE_CHECKING:
     from curate.tokens.template import ChatTemplate
     from curate.tokens.tokenizer_files import TokenizerFiles
+
+
+_OTHER_OUTPUTS = {
+    "export.json": "This is a trainer's format from `curate export`. ",
+    "dataset_card.md": "These are traces, which `curate traces --push-to-hub` publishes. ",
+}
 
 
 class _Header(msgspec.Struct):
@@ -27,7 +36,10 @@ class Export:
     def at(cls, folder: str | Path) -> "Export":
         path = Path(folder).expanduser() / FILE_NAME
         if not path.is_file():
-            raise CurateError(f"There is no {path}. Name a folder that `curate build` wrote.")
+            known = (what for name, what in _OTHER_OUTPUTS.items() if path.with_name(name).exists())
+            raise CurateError(
+                f"There is no {path}. {next(known, '')}Name a folder that `curate build` wrote."
+            )
         content = path.read_bytes()
         try:
             version = msgspec.json.decode(content, type=_Header).format_version
@@ -55,6 +67,15 @@ class Export:
     def paths(self, config: str) -> list[Path]:
         """Empty if there is no such config."""
         return [self.folder / s.path for s in self.manifest.shards if s.config == config]
+
+    def damaged(self, names: Collection[str], progress: Progress) -> Iterator[tuple[str, str]]:
+        """Each of these files that is not as the manifest says, and how."""
+        expected = self.manifest.file_hashes()
+        paths = {name: path for name in names if (path := self.folder / name).is_file()}
+        yield from ((name, "is missing") for name in names if name not in paths)
+        for name, sha256 in file_digests(paths, progress).items():
+            if sha256 != expected[name]:
+                yield name, "has changed: its SHA-256 is not the manifest's"
 
     def tokenizer(self, reference: str | Path | None) -> "TokenizerFiles":
         """The one that the build counted with. `reference` says where, if not on the Hub."""

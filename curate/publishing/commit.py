@@ -6,9 +6,10 @@ from fnmatch import fnmatchcase
 import huggingface_hub as hub
 
 from curate.errors import CurateError
+from curate.output.manifest import CARD_NAME
 from curate.publishing.destination import Destination, Revision
 from curate.publishing.failures import explained, retried
-from curate.publishing.release import CARD_NAME, Push, Release
+from curate.publishing.release import Push, Release
 
 _MOST_FILES = 25_000  # in one commit, says `create_commit`
 # Xet records files when an upload ends. Small uploads leave an interruption little to lose.

@@ -62,7 +62,7 @@ def _asked_wait(response: httpx2.Response) -> int:
 def explained(repo: str) -> Iterator[None]:
     try:
         yield
-    except (httpx2.HTTPError, OSError, RuntimeError, ValueError) as error:
+    except (httpx2.HTTPError, KeyError, OSError, RuntimeError, ValueError) as error:
         # A failed LFS upload is a RuntimeError around its cause.
         cause = (error.__cause__ or error) if isinstance(error, RuntimeError) else error
         text, fix = str(cause), "Check the network and push again; finished uploads are kept."
@@ -70,6 +70,8 @@ def explained(repo: str) -> Iterator[None]:
             status = cause.response.status_code
             text = f"the Hub answered {status} {cause.server_message or ''}"
             fix = _FIXES.get(status, fix)
+        elif isinstance(cause, KeyError | json.JSONDecodeError):
+            text, fix = "the answer is not the Hub's", "Check HF_ENDPOINT and any proxy."
         elif in_words := re.search(r"client error \((\d{3})", text):  # all that Xet gives
             fix = _FIXES.get(int(in_words[1]), fix)
         text = " ".join(text.split())[:300].rstrip(".")

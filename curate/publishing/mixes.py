@@ -24,8 +24,7 @@ def release_of(export: Export, progress: Progress) -> Release:
                 f"{paths[name]} does not match its hash in the manifest, so nothing was pushed. "
                 "Move it away, and build again."
             )
-    patterns = {f"{shard.config}/{shard.split}-*.parquet" for shard in manifest.shards}
-    return Release(files, f"Build {manifest.build_id}", _listed_files, patterns)
+    return Release(files, f"Build {manifest.build_id}", _listed_files, manifest.card_globs)
 
 
 def _listed_files(revision: Revision) -> list[str]:

@@ -21,7 +21,7 @@ def check_nothing_private(export: Export) -> None:
     patterns = dict(_SECRETS)
     for folder in (Path.home(), Path.cwd()):
         if len(folder.parts) > 2:  # /root or /app tells nothing, and is common in prompts
-            # Files that share no folder are named from the root, without its slash.
+            # Earlier releases named files that share no folder from the root, without its slash.
             path = re.escape(folder.relative_to(folder.anchor).as_posix())
             patterns[f"the local path {folder}"] = rf"(?<![\w.-]){path}(?![\w-])"
     for place, text in _texts(msgspec.to_builtins(export.manifest), ""):

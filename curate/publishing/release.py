@@ -2,13 +2,12 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.errors import CurateError
-from curate.runtime.keys import file_digest, file_signature
+from curate.runtime.keys import file_digests, file_signature
 from curate.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -16,18 +15,12 @@ if TYPE_CHECKING:
 
     from curate.publishing.destination import Revision
 
-CARD_NAME = "README.md"
-
 
 @dataclass(frozen=True)
 class LocalFile:
     path: Path
     signature: tuple[int, ...]
     sha256: str
-
-    @classmethod
-    def at(cls, path: Path) -> "LocalFile":
-        return cls(path, file_signature(path), file_digest(path))
 
     def equals(self, remote: "RepoFile | None") -> bool:
         if remote is None or remote.size != self.path.stat().st_size:
@@ -64,10 +57,6 @@ class Push:
 
 
 def hash_files(paths: Mapping[str, Path], progress: Progress) -> dict[str, LocalFile]:
-    sizes = {name: path.stat().st_size for name, path in paths.items()}
-    files = {}
-    with progress("Hashing", sum(sizes.values()), "bytes") as advance, ThreadPoolExecutor() as pool:
-        for name, file in zip(paths, pool.map(LocalFile.at, paths.values()), strict=True):
-            files[name] = file
-            advance(sizes[name])
-    return files
+    signatures = {name: file_signature(path) for name, path in paths.items()}
+    digests = file_digests(paths, progress)
+    return {name: LocalFile(path, signatures[name], digests[name]) for name, path in paths.items()}

@@ -1,6 +1,8 @@
 """Cache keys. Every stored result is named after all that it depends on."""
 
 import hashlib
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -9,6 +11,7 @@ import msgspec
 import xxhash
 
 from curate.runtime.assets import PACKAGE, SQL
+from curate.runtime.progress import Progress
 
 _LIBRARIES = (
     "duckdb",
@@ -33,6 +36,16 @@ def short_digest(*values: object) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_digests(paths: Mapping[str, Path], progress: Progress) -> dict[str, str]:
+    sizes = {name: path.stat().st_size for name, path in paths.items()}
+    digests = {}
+    with progress("Hashing", sum(sizes.values()), "bytes") as advance, ThreadPoolExecutor() as pool:
+        for name, sha256 in zip(paths, pool.map(file_digest, paths.values()), strict=True):
+            digests[name] = sha256
+            advance(sizes[name])
+    return digests
 
 
 def file_signature(path: Path) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from curate.conversation import Tool
 from curate.rules.system_prompts import PromptPolicy
+from curate.runtime.keys import short_digest
 from curate.runtime.workspace import Workspace
 from curate.sources.dialects.layouts import Layout
 from curate.sources.reader import SourceFile
@@ -55,7 +56,9 @@ class FileOrigin(Struct):
     @classmethod
     def of(cls, file: SourceFile) -> "FileOrigin":
         stored_in = file.stored_in.name if file.stored_in else None
-        return cls(file.key, os.fsencode(file.path), file.name, file.signature, stored_in)
+        # A redacted file is never read again, and its path may hold what was removed.
+        path = b"" if file.reading.steps.redact else os.fsencode(file.path)
+        return cls(file.key, path, file.name, file.signature, stored_in)
 
     @classmethod
     def unpacked(cls, packed: bytes) -> "FileOrigin":
@@ -65,3 +68,7 @@ class FileOrigin(Struct):
         stored_in = workspace.facts / self.stored_in if self.stored_in else None
         path = Path(os.fsdecode(self.path))
         return SourceFile(path, self.name, reading, True, self.signature, stored_in, self.key)
+
+
+def path_key(path: Path) -> str:
+    return short_digest(os.fsencode(os.path.realpath(path)))

@@ -39,6 +39,7 @@ class Snapshot:
         except duckdb.Error as error:
             raise CurateError(f"{error}. Build again to replace it.") from error
         self.database, self._lock = Database(self._connection), threading.Lock()
+        self.has_origins = bool(self.database.rows("snapshot_has_origins"))
 
     def __enter__(self) -> Self:
         return self
@@ -59,7 +60,7 @@ class Snapshot:
         """The SQL that makes `candidates` and `loaded`, for those whose files are there."""
         described = [row[0] for row in self._connection.execute("describe documents").fetchall()]
         described += ["messages", "tools"]
-        statements = []
+        statements = [query_text("text_macros", {}).replace("create macro", "create temp macro")]
         if parts := self._parts(self.database.run("measured_parts").fetchall()):
             statements += [query_text("candidates", {"parts": parts})]
             statements += comments("candidates", described, is_view=True)
@@ -69,10 +70,6 @@ class Snapshot:
                 statements += [query_text("loaded", {"lists": lists, "parts": parts})]
                 statements += comments("loaded", [*described, "template_error"], is_view=True)
         return ";\n".join([*statements, ""])
-
-    @property
-    def has_origins(self) -> bool:
-        return bool(self.database.rows("snapshot_has_origins"))
 
     def check_has_origins(self) -> None:
         if not self.has_origins:

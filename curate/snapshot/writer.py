@@ -11,7 +11,7 @@ from curate.runtime.database import Database, literal
 from curate.runtime.keys import short_digest
 from curate.runtime.session import Session
 from curate.snapshot.glossary import comments
-from curate.snapshot.origins import Counting, FileOrigin, SourceOrigin
+from curate.snapshot.origins import Counting, FileOrigin, SourceOrigin, path_key
 from curate.sources.reader import SourceFile
 
 
@@ -47,8 +47,10 @@ def _register_origins(database: Database, sources: Mapping[str, Published]) -> N
         origin = SourceOrigin.of(files[0].reading, counting)
         load_key = short_digest(name, counting, [file.key for file in files])
         of_sources.append({"source": name, "origin": pack(origin), "load_key": load_key})
+        # Rows that a step rewrote are known by the path of their input.
+        inputs = {file.name: path_key(file.path) for file in reversed(files)}
         of_files += [
-            {"file_key": stored.key, "path": stored.path, "origin": pack(stored)}
+            {"file_key": stored.key, "path_key": inputs[stored.name], "origin": pack(stored)}
             for stored in map(FileOrigin.of, files)
         ]
     database.connection.register("source_origins", pa.Table.from_pylist(of_sources))

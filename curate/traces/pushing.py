@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from curate.output.manifest import CARD_NAME
 from curate.publishing.commit import publish
 from curate.publishing.destination import Destination, Revision
-from curate.publishing.release import CARD_NAME, Push, Release, hash_files
+from curate.publishing.release import Push, Release, hash_files
 from curate.runtime.progress import Progress
 from curate.traces import scenarios
 
@@ -18,8 +19,8 @@ def push_traces(
     paths = {name: folder / name for name in names} | {CARD_NAME: folder / _CARD}
 
     def earlier_files(revision: Revision) -> list[str]:
-        # Scenarios always go: they may hold what this run was told to remove.
-        return [*scenarios.FILES, *(paths if _CARD in revision.files else ())]
+        # Earlier scenarios go too: they may hold what this run was told to remove.
+        return [*scenarios.FILES, *paths] if _CARD in revision.files else []
 
     release = Release(hash_files(paths, progress), "Traces from curate", earlier_files)
     return publish(release, destination)

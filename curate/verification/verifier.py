@@ -32,7 +32,7 @@ class Verifier:
 
     def run(self, tokenizer: TokenizerFiles) -> Verification:
         export, result = self._export, self._result
-        result.record(file_failures(export, self._workers, self._progress), "files")
+        result.record(file_failures(export, self._progress), "files")
         changed = {failure.file for failure in result.failures}
         footers = read_footers(export)
         result.record(footers.failures, "schema")

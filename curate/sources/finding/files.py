@@ -1,6 +1,7 @@
 """Each source's files, fetched and named as exports show them."""
 
 import os
+from itertools import count
 from pathlib import Path
 
 from curate.sources.finding.patterns import Match
@@ -11,12 +12,7 @@ from curate.sources.reading import Reading
 def source_files(reading: Reading, matches: list[Match], base: Path | None) -> list[SourceFile]:
     """In name order, each file once. No name gives away a folder above `base` or the data."""
     # Without `..`, but with links kept: in the Hub cache, only the link has the file's name.
-    local = [(os.path.normpath(n), m.is_named) for m in matches if not m.origin for n in m.names]
-    found: dict[str, tuple[str, bool]] = {}
-    if local:
-        shared = os.path.commonpath(list({os.path.split(path)[0] for path, _ in local}))
-        root = os.path.join(base if base and Path(shared).is_relative_to(base) else shared, "")  # noqa: PTH118
-        found = {path: (path.removeprefix(root), is_named) for path, is_named in sorted(local)}
+    found = _local_names([match for match in matches if not match.origin], base)
     for match in matches:
         if match.origin:
             folder = match.folder()
@@ -31,3 +27,29 @@ def source_files(reading: Reading, matches: list[Match], base: Path | None) -> l
         for path, (name, is_named) in found.items()
     ]
     return sorted(files, key=lambda file: file.name)
+
+
+def _local_names(matches: list[Match], base: Path | None) -> dict[str, tuple[str, bool]]:
+    """By path: the name, and whether a pattern named the file outright."""
+    # Without `..`, but with links kept: in the Hub cache, only the link has the file's name.
+    groups = [(list(map(os.path.normpath, m.names)), m.is_named) for m in matches if m.names]
+    if not groups:
+        return {}
+    folders = [
+        Path(os.path.commonpath({os.path.split(p)[0] for p in paths})) for paths, _ in groups
+    ]
+    shared = Path(os.path.commonpath(folders))
+    if base and shared.is_relative_to(base):
+        folders, shared = [base] * len(groups), base
+    # Patterns that lie far apart keep only as many of their folders as tell their files apart.
+    for depth in count(1):
+        found: dict[str, tuple[str, bool]] = {}
+        for (paths, is_named), folder in zip(groups, folders, strict=True):
+            prefix = "".join(f"{part}/" for part in folder.relative_to(shared).parts[-depth:])
+            for path in paths:
+                name = prefix + path.removeprefix(str(folder)).removeprefix("/")
+                earlier, was_named = found.get(path, (name, False))
+                found[path] = max(name, earlier, key=len), is_named or was_named
+        if len({name for name, _ in found.values()}) == len(found):
+            break
+    return found

@@ -6,6 +6,7 @@ from curate import __version__
 from curate.output.card import render_card
 from curate.output.ledger import write_ledger
 from curate.output.manifest import (
+    CARD_NAME,
     FORMAT_VERSION,
     LEDGER_NAME,
     TEMPLATE_NAMES,
@@ -66,7 +67,7 @@ def export(
     )
     manifest.build_id = manifest.content_id()
     texts = {TEMPLATE_NAMES[use]: text for use, text in template.texts.items()}
-    texts["README.md"] = render_card(manifest, has_tool_template="tool_use" in template.texts)
+    texts[CARD_NAME] = render_card(manifest, has_tool_template="tool_use" in template.texts)
     texts[REPORT_NAME] = render_report(session.database, manifest, folder)
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
