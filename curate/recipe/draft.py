@@ -1,7 +1,7 @@
 """A recipe merged with those that it extends, and the mistakes found in it so far."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -123,10 +123,12 @@ def _lineage(mix: str | Path) -> list[YamlFile]:
 
 def _find(mix: str, folder: Path, place: str) -> Path:
     presets = {path.stem: path for path in sorted(PRESETS.glob("*.yaml"))}
-    path = presets.get(mix) or folder / Path(mix).expanduser()
-    if not path.is_file():
+    beside = []
+    with suppress(OSError, RuntimeError):  # the name is too long, or its `~user` is unknown
+        path = presets.get(mix) or folder / Path(mix).expanduser()
+        if path.is_file():
+            return path
         beside = [str(Path(mix).parent / file.name) for file in sorted(path.parent.glob("*.y*ml"))]
-        raise CurateError(
-            f'{place}"{mix}" is neither a preset nor a file. {suggestion(mix, [*presets, *beside])}'
-        )
-    return path
+    raise CurateError(
+        f'{place}"{mix}" is neither a preset nor a file. {suggestion(mix, [*presets, *beside])}'
+    )

@@ -67,7 +67,7 @@ def explain(error: ValidationError) -> Iterator[tuple[KeyPath, str, KeyPath]]:
         for at in (problem["loc"] for problem in problems if problem["type"] == "extra_forbidden")
     }
     for problem in problems:
-        at: KeyPath = tuple(part for part in problem["loc"] if part != "[key]")
+        at: KeyPath = tuple(part for part in problem["loc"] if part != "[key]") or problem["loc"]
         key, parent = str(at[-1]), at[:-1]
         match problem["type"]:
             case "extra_forbidden":

@@ -1,17 +1,19 @@
 """One YAML file as plain data, with the line of every key."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, MappingNode, SequenceNode
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode
+from ruamel.yaml.error import MarkedYAMLError
 
 from curate.errors import CurateError
 
 KeyPath = tuple[str | int, ...]
 MAX_BYTES = 1 << 20
 MAX_VALUES = 100_000  # counted with aliases expanded
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
@@ -28,8 +30,8 @@ def read_yaml(path: Path) -> YamlFile:
     file = YamlFile(path)
     yaml = YAML(typ="safe", pure=True)
     yaml.allow_duplicate_keys = True  # reported together with the other mistakes
+    content = path.read_bytes()
     try:
-        content = path.read_bytes()
         if root := yaml.compose(content):
             _note_lines(root, (), file)
         data = yaml.load(content)
@@ -39,7 +41,9 @@ def read_yaml(path: Path) -> YamlFile:
             f"{path}:{line}: invalid YAML: {error.problem}. Indent with spaces, and put quotes "
             "round a value that starts with * or holds a colon."
         ) from None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+    except CurateError:
+        raise
+    except Exception as error:  # a value that does not suit its tag can raise anything
         cause = str(error).partition("\n")[0]
         raise CurateError(f"{path}: invalid YAML: {cause}. Save it as plain UTF-8 YAML.") from None
     if not isinstance(data, dict):
@@ -50,10 +54,11 @@ def read_yaml(path: Path) -> YamlFile:
 
 def _note_lines(node: Any, at: KeyPath, file: YamlFile) -> None:
     if isinstance(node, MappingNode):
-        children = [(str(key.value), key, value) for key, value in node.value]
+        children = [(_scalar(key, file), key, value) for key, value in node.value]
     elif isinstance(node, SequenceNode):
         children = [(index, item, item) for index, item in enumerate(node.value)]  # type: ignore[misc]
     else:
+        _scalar(node, file)
         return
     for name, key, value in children:
         line = key.start_mark.line + 1
@@ -64,3 +69,15 @@ def _note_lines(node: Any, at: KeyPath, file: YamlFile) -> None:
         if len(file.lines) > MAX_VALUES:
             raise CurateError(f"{file.path}: a recipe holds at most {MAX_VALUES:,} values.")
         _note_lines(value, (*at, name), file)
+
+
+def _scalar(node: Any, file: YamlFile) -> str:
+    if not isinstance(node, ScalarNode):
+        problem = "a key is a list or a mapping. Put quotes round it"
+    elif _SURROGATE.search(node.value):
+        problem = "an escape stands for half of a character. Write the character itself"
+    elif node.tag.endswith(":int") and len(node.value) > 1000:  # Python would refuse to print it
+        problem = "the number is too long. Put quotes round it"
+    else:
+        return str(node.value)
+    raise CurateError(f"{file.path}:{node.start_mark.line + 1}: {problem}.")

@@ -30,9 +30,11 @@ _QUOTED = (
     r"""(?P<it>[^\n\0"'`),;\]}][^\n\0]{1,300}?)(?P=quote)(?![\w!#$%&*@^])"""
 )
 # A bare value ends before the punctuation of the sentence, call or query that it stands in.
+# A run of it is looked through once, from its start.
+_CLOSING = r"""[.,;:)\]}]++(?:[\s"'`\0]|$)"""
 _BARE = (
-    r"""(?P<it>[^\s"'`\0,;:&<>(){}\[\]\\=|]"""
-    r"""(?:(?![&;,]\w+=|[.,;:)\]}]+(?:[\s"'`\0]|$))[^\s"'`\0<>\\]){2,}+)"""
+    rf"""(?!{_CLOSING})(?P<it>[^\s"'`\0,;:&<>(){{}}\[\]\\=|]"""
+    rf"""(?:(?![&;,]\w+=|(?<![.,;:)\]}}]){_CLOSING})[^\s"'`\0<>\\]){{2,}}+)"""
 )
 _STAND_IN = re.compile(
     rb"(?i)\$[{(]|\$[a-z_]+$|%[s(]|%\w+%$|\{|<[^>]*>$|\[[^\]]*\]|\.\.\.|(.)\1*$"

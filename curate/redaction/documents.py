@@ -72,7 +72,8 @@ def redact_text(text: str, policy: Policy) -> str:
 
 def _display_names(documents: Sequence[Document]) -> dict[bytes, str]:
     names = (document.header.get("display_name") for document in documents)
-    return {name.encode(): "name" for name in names if type(name) is str and name[:1].isupper()}
+    proper = (name for name in names if type(name) is str and name[:1].isupper())
+    return {name.encode(errors="replace"): "name" for name in proper}
 
 
 def _strings(document: Document) -> list[str]:

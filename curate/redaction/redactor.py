@@ -50,7 +50,7 @@ class Redactor:
 
     def redact(self, texts: Sequence[str], hints: Iterable[str] = ()) -> list[Redacted]:
         """`hints` are searched as well, and not returned."""
-        written = [text.encode() for text in (*texts, *hints)]
+        written = [text.encode(errors="replace") for text in (*texts, *hints)]
         view = View(_BETWEEN.join([b"", *written, b""]))
         found = self._not_kept(
             [*self._rules.find(view.text), *tokens.in_catalogue(view.text)], view

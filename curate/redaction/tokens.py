@@ -42,7 +42,7 @@ RULES = [
         "private_key",
         "BEGIN [A-Z ]{0,20}PRIVATE KEY|Private-Lines:",
         r"(?:-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----|Private-Lines: \d+)"
-        rf"(?:{_KEY_GAP})?(?:[A-Za-z-]+: [^\n\"]*\s++)*+(?P<it>{_KEY_LINES})",
+        rf"(?:{_KEY_GAP})?(?:(?!Private-Lines)[A-Za-z-]+: [^\n\"]*\s++)*+(?P<it>{_KEY_LINES})",
         more_lines=200,
     ),
     # A key whose first lines are cut off.

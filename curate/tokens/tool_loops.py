@@ -16,15 +16,24 @@ def wrap_steady_loops(
     tree: nodes.Template, wrap: Callable[[nodes.For], nodes.Node]
 ) -> nodes.Template:
     """Replace each loop whose output depends on nothing but the value of `tools`."""
+    # A block sees other variables than its place suggests, and escaping may vary with the row.
+    if may_change_dicts(tree) or any(tree.find_all((nodes.Block, nodes.EvalContextModifier))):
+        return tree
 
     class Wrapper(NodeTransformer):
         def visit_For(self, loop: nodes.For) -> nodes.Node:
             is_over_tools = loop.iter == nodes.Name("tools", "load") and not loop.recursive
-            if is_over_tools and _is_steady(loop, tree, {"tools"}):
+            # A `break` under its `else` would be that of a loop around it.
+            if is_over_tools and not loop.else_ and _is_steady(loop, tree, {"tools"}):
                 return wrap(loop)
             return self.generic_visit(loop)
 
     return Wrapper().visit(tree)  # type: ignore[no-any-return]
+
+
+def may_change_dicts(tree: nodes.Template) -> bool:
+    """In `{% set a.b %}...{% endset %}`, Jinja does not check that `a` is a namespace."""
+    return any(isinstance(node.target, nodes.NSRef) for node in tree.find_all(nodes.AssignBlock))
 
 
 def _is_steady(node: nodes.For | nodes.Macro, tree: nodes.Template, known: set[str]) -> bool:
@@ -36,6 +45,8 @@ def _is_steady(node: nodes.For | nodes.Macro, tree: nodes.Template, known: set[s
     for name in _free_names(node, set()) - known:
         definitions = [macro for macro in macros if macro.name == name]
         if name in assigned or name in _UNSTEADY or len(definitions) > 1:
+            return False
+        if definitions and definitions[0] not in tree.body:  # it may be defined for some rows only
             return False
         # A macro sees the `tools` of where it is defined, which may be another.
         if definitions and not _is_steady(definitions[0], tree, known - {"tools"} | {name}):

@@ -4,6 +4,7 @@ The `csv` module reads a tenth as fast as these patterns, and gives no offset to
 """
 
 import re
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -49,7 +50,7 @@ class Delimited(Framed):
         super().__init__(stream, start)
         self.name = "TSV" if self._syntax.separator == b"\t" else "CSV"
         self._filler = self._syntax.separator + b' \t\r\n"'
-        if repeated := {name for name in self._names if name and self._names.count(name) > 1}:
+        if repeated := {name for name, n in Counter(self._names).items() if name and n > 1}:
             raise BadHeader(f'two columns are called "{min(repeated)}". Rename one')
 
     def decode(self, row: bytes) -> Record:

@@ -37,7 +37,11 @@ def _rows(whole: Any) -> list[Any]:
     if all(map(str.isdigit, whole)):  # pandas, by index
         return values
     if all(type(v) is dict and v and all(map(str.isdigit, v)) for v in values):  # by column
-        return [{name: column.get(at) for name, column in whole.items()} for at in values[0]]
+        rows: dict[str, dict[str, Any]] = {}
+        for name, column in whole.items():
+            for at, cell in column.items():
+                rows.setdefault(at, {})[name] = cell
+        return list(rows.values())
     if type(whole.get("columns")) is list and type(whole.get("data")) is list:  # split
         return [dict(zip(whole["columns"], row, strict=True)) for row in whole["data"]]
     listed = [whole[key] for key in ROW_KEYS if _are_rows(whole.get(key))]

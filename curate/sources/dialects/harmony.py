@@ -98,7 +98,9 @@ def _instructions(part: Any, turns: Turns) -> str:
     if kind not in ("system_content", "developer_content"):
         return blocks.text([part], turns)
     listed = [tool for space in (part.get("tools") or {}).values() for tool in _tools_of(space)]
-    turns.declare([*(turns.tools or ()), *listed])
+    earlier, turns.tools = turns.tools or [], None
+    turns.declare(listed)
+    turns.tools = [*earlier, *(turns.tools or ())] or None
     return joined(_identity(as_text(part.get("model_identity"))), part.get("instructions"))
 
 

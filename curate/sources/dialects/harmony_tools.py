@@ -12,7 +12,7 @@ from curate.sources.record import BadRecord, Record, decode_json
 
 _OPENING = "# Tools\n\n## functions\n\nnamespace functions {"
 _CLOSING = "} // namespace functions"
-_TOKEN = re.compile(r'//[^\n]*|"(?:[^"\\]|\\.)*+"|\[\]|=>|[\w.$-]+|\S')
+_TOKEN = re.compile(r'//[^\n]*|"(?:[^"\\]|\\.)*+"?|\[\]|=>|[\w.$-]+|\S')
 _TYPES = ("string", "number", "integer", "boolean", "object", "null")
 
 

@@ -1,6 +1,7 @@
 """Which of a record's fields hold its conversation, when a recipe does not say."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -120,7 +121,8 @@ def name_of(layout: Layout, dialects: tuple[str, ...]) -> str:
         is_alpaca = layout.prompt[0].lower() == "instruction"
         usual = "Alpaca" if is_alpaca else "prompt and completion"
         return ", ".join(dialects if "OpenAI Responses" in dialects else (usual, *dialects))
-    name, field = ", ".join(dialects) or USUAL_NAME, layout.messages[0]
+    name = ", ".join(dialects) or USUAL_NAME
+    field = layout.messages[0].encode(errors="replace").decode()
     return name if field in ("messages", "conversations") else f"{name} under `{field}`"
 
 
@@ -207,13 +209,15 @@ def _shaped(record: Record) -> Iterator[Layout]:
             yield layout
             return
     fields = paths_in(record)
+    by_folder: dict[str, dict[str, str]] = defaultdict(dict)
+    for path in fields:
+        cut = path.rfind(".") + 1
+        by_folder[path[:cut]][path[cut:].strip().lower()] = path
     for path, value in fields.items():
         is_rendered = type(value) is str and value.startswith(harmony.OPENERS[0])
         if not (is_rendered or holds_messages(value)):
             continue
-        folder = path[: path.rfind(".") + 1]
-        beside = [p for p in fields if p.startswith(folder) and "." not in p[len(folder) :]]
-        key = {p[len(folder) :].strip().lower(): p for p in beside}
+        key = by_folder[path[: path.rfind(".") + 1]]
         if path in _present(key, *_PROMPTS) and (answers := _present(key, *_ANSWERS)):
             yield from (_completed(Layout(prompt=(path,), answer=(a,)), key) for a in answers)
         elif not (path in _present(key, *_ANSWERS) and _present(key, *_PROMPTS)):

@@ -33,6 +33,7 @@ def read(turns: Turns) -> None:
         return
     messages, turns.messages = turns.messages, []
     has_own_calls = any(message.tool_calls for message in messages)
+    last_calls: list[ToolCall] = []
     for message, following in zip(messages, [*messages[1:], None], strict=True):
         if message.role == "system" and not has_own_calls:
             message.content, tools = _split_definitions(message.content)
@@ -44,8 +45,9 @@ def read(turns: Turns) -> None:
             if CALL in message.content and (is_answered or not has_own_calls):
                 _read_calls(message, turns, is_answered=is_answered)
         elif _is_results(message) and _awaits_results(turns):
-            _results(message, turns)
+            _results(message, last_calls, turns)
             continue
+        last_calls = message.tool_calls or last_calls
         turns.messages.append(message)
 
 
@@ -118,11 +120,10 @@ def _body(content: str, start: int, tools: list[Tool] | None) -> tuple[Any, int]
     raise problems[0]
 
 
-def _results(message: Message, turns: Turns) -> None:
+def _results(message: Message, calls: list[ToolCall], turns: Turns) -> None:
     inner, closer, rest = message.content.lstrip()[len(_RESULT) :].rpartition("</tool_response>")
     if not closer:
         inner, rest = rest, ""
-    calls = next((m.tool_calls for m in reversed(turns.messages) if m.tool_calls), [])
     names = [call.function.name for call in calls]
     for body in _BETWEEN_RESULTS.split(inner):
         body = body.removeprefix("\n").removesuffix("\n")

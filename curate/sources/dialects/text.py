@@ -12,7 +12,7 @@ _CLOSERS = {
     "<thinking>": "</thinking>",
 }
 _OPENERS = tuple(_CLOSERS)
-_SOLUTION = re.compile(r"\s*<\|begin_of_solution\|>\s*(.*)<\|end_of_solution\|>\s*", re.DOTALL)
+_SOLUTION = re.compile(r"\s*<\|begin_of_solution\|>\s*+(.*)<\|end_of_solution\|>\s*", re.DOTALL)
 # The tag in quotes, or between the words of a sentence, is spoken of and not used.
 _MENTION = re.compile(r"""([`"'])</think>\1|[a-z] </think>(?: [a-z]|[.,])""")
 

@@ -1,0 +1,156 @@
+"""What scripts/fuzz.py and its checks have found."""
+
+import json
+import time
+from contextlib import contextmanager, suppress
+
+import msgspec
+import pyarrow as pa
+import pytest
+from support.project import json_lines
+from support.rows import LOOK_UP, assistant, chat, row, user
+
+from curate.decoding import decode
+from curate.errors import CurateError
+from curate.recipe.draft import Draft
+from curate.recipe.model import Recipe
+from curate.redaction.documents import redact_text
+from curate.redaction.policy import Policy
+from curate.scan.tasks import ScanTask, scan_task
+from curate.sources.reader import SourceFile
+from curate.sources.reading import Reading, Steps
+from curate.sources.record import BadRecord
+from curate.tokens.sandbox import Sandbox
+from curate.tokens.template import ChatTemplate, Renderer
+
+HALF = "\ud83d"
+POLICY = Policy("strict")
+
+
+@contextmanager
+def quickly():
+    """These inputs take a tenth of this in linear time, and several times as long otherwise."""
+    start = time.process_time()
+    yield
+    assert time.process_time() - start < 1.5
+
+
+def source_file(folder, content, name="a.jsonl", **steps):
+    (folder / name).write_bytes(content)
+    return SourceFile.at(folder / name, name, Reading(steps=Steps(**steps)), is_named=True)
+
+
+def read(folder, content, name="a.jsonl"):
+    return [found for _, found in source_file(folder, content, name).read(None)]
+
+
+NAMESPACE = "<|start|>developer<|message|># Tools\n\n## functions\n\nnamespace functions {"
+SOLUTION = "<|begin_of_thought|>a<|end_of_thought|><|begin_of_solution|>"
+DEFINITIONS = {"type": "developer_content", "tools": {"python": {"name": "python"}}}
+LONG_ROWS = {
+    "a solution that trails off": lambda: chat(answer=SOLUTION + " " * 100_000),
+    "open quotes": lambda: {"text": NAMESPACE + '\\"' * 40_000 + "} // namespace functions"},
+    "many conversations": lambda: {f"id{n}": chat() for n in range(5000)},
+    "many definitions": lambda: row({"role": "developer", "content": [DEFINITIONS] * 2000}, user()),
+    "many results": lambda: row(
+        user(),
+        assistant('<tool_call>{"name": "f"}</tool_call>'),
+        *[user("<tool_response>1</tool_response>")] * 25_000,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LONG_ROWS)
+def test_a_row_that_repeats_itself_is_read_in_linear_time(name):
+    record = LONG_ROWS[name]()
+    with quickly(), suppress(BadRecord):
+        Reading().of_row(record)
+
+
+def test_a_wide_header_is_read_in_linear_time(tmp_path):
+    header = ",".join(f"c{n}" for n in range(30_000))
+    with quickly(), pytest.raises(CurateError, match='two columns are called "c1"'):
+        read(tmp_path, f"{header},c1\n".encode(), "a.csv")
+
+
+def test_a_table_by_columns_keeps_the_rows_that_its_first_column_lacks(tmp_path):
+    table = {"id": {"0": 1}, "prompt": {"0": "a", "1": "b"}, "completion": {"0": "c", "1": "d"}}
+    documents = read(tmp_path, json.dumps(table).encode(), "a.json")
+    assert [document.conversation.messages[-1].content for document in documents] == ["c", "d"]
+
+
+@pytest.mark.parametrize(
+    ("record", "steps"),
+    [
+        ({HALF: chat()["messages"]}, {}),
+        (chat() | {"cwd": HALF}, {"redact": POLICY}),
+        (chat() | {"display_name": f"Ann {HALF}"}, {"redact": POLICY}),
+        (row(user([{"type": "text", HALF: 1}]), assistant()), {"redact": POLICY}),
+    ],
+)
+def test_half_a_character_beside_the_text_does_not_stop_the_scan(tmp_path, record, steps):
+    file = source_file(tmp_path, json_lines([record]), **steps)
+    scanned = scan_task(ScanTask(0, [(file, None)], tmp_path))
+    [facts] = pa.ipc.open_stream(scanned.facts.read_bytes()).read_all().to_pylist()
+    assert facts["n_messages"] == 2
+
+
+LONG_TEXTS = {
+    "dots after a password": "password=ab" + "." * 60_000 + "x",
+    "headers of a key": "Private-Lines: 1\n" * 2000,
+}
+
+
+@pytest.mark.parametrize("name", LONG_TEXTS)
+def test_a_text_that_repeats_itself_is_redacted_in_linear_time(name):
+    redact_text("Load the rules.", POLICY)
+    with quickly():
+        assert redact_text(f"{LONG_TEXTS[name]}\nann@corp.io", POLICY).endswith("\n[EMAIL_1]")
+
+
+DOUBLING_KEYS = "".join(f"? &a{n + 1} [*a{n}, *a{n}]\n: 1\n" for n in range(20))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a: !!bool x", "invalid YAML"),
+        ('a: !!int ""', "invalid YAML"),
+        ("a: !!omap [{a: 1}, {a: 2}]", "invalid YAML"),
+        ('a: "\\UFFFFFFFF"', "invalid YAML"),
+        ("%YAML 1.3\n---\na: 1", "invalid YAML"),
+        ('"\\ud83d": 1', ":1: an escape stands for half"),
+        ('seed: 1\ndescription: "\\ud83d"', ":2: an escape stands for half"),
+        ("rules: 0x" + "f" * 4000, ":1: the number is too long"),
+        ("a: &a0 [a]\n" + DOUBLING_KEYS, ":2: a key is a list"),
+        ('"[key]": 1', "unknown key"),
+        ("extends: ~no-such-user/a.yaml", "neither a preset nor a file"),
+        ("extends: " + "a" * 300, "neither a preset nor a file"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_an_odd_recipe_gets_a_message(tmp_path, text, message):
+    (tmp_path / "mix.yaml").write_text(text)
+    with pytest.raises(CurateError, match=message):
+        draft = Draft(tmp_path / "mix.yaml", {})
+        draft.validate(Recipe)
+        raise draft.error()
+
+
+LOOP = "{%% for t in tools %%}%s{%% endfor %%}"
+TEMPLATES = [
+    "{% for m in messages %}" + LOOP % "a{% else %}{% break %}" + "{% endfor %}",
+    "{% if messages[1] %}{% macro m() %}{% endmacro %}{% endif %}" + LOOP % "{{ m is defined }}",
+    "{% autoescape messages[1] is defined %}" + LOOP % "{{ t }}" + "{% endautoescape %}",
+    "{% set a = messages %}" + LOOP % "{% set a = 1 %}{% block b %}{{ a }}{% endblock %}",
+    "{% set t = tools[0] %}{% set t.x %}{{ messages }}{% endset %}" + LOOP % "{{ t.x }}",
+]
+
+
+@pytest.mark.parametrize("text", TEMPLATES)
+def test_rows_with_the_same_tools_render_as_they_do_alone(text):
+    renderer = Renderer(ChatTemplate("own", {"default": text}, {}, None))
+    for n_messages in (2, 1):
+        conversation = Reading().of_row(row(*[user()] * n_messages, tools=[LOOK_UP])).conversation
+        alone = Sandbox(None).from_string(text).render(decode(msgspec.to_builtins(conversation)))
+        assert renderer.render(conversation).text == alone
