@@ -20,6 +20,7 @@ import tempfile
 import time
 import traceback
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -27,8 +28,7 @@ from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
-ROOT = Path(__file__).parents[1]
-sys.path.append(str(ROOT / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import atheris
 import msgspec
@@ -59,6 +59,7 @@ from curate.sources.record import MALFORMED, BadFile, Locator, decode_record, re
 from curate.tokens import sandbox
 from curate.tokens.template import ChatTemplate, Renderer, RenderError
 
+ROOT = Path(__file__).resolve().parents[1]
 MAX_SECONDS = 1
 MAX_MEMORY_BYTES = 4 << 30
 GROWN_BYTES = (3000, 20_000)
@@ -70,9 +71,6 @@ OPEN, CLOSE, NUMBER = "⟦", "⟧", "№"
 SIGNS = [*" \n\r\t\"'`\\,:;.-_=@/<>[]{}()|#%*&!~+0aAé\0", "```", "\\n", '""', "\ud83d", "\\ud83d"]
 ODD_VALUES = [None, True, False, 0, -1, 1.5, 10**30, float("nan"), "", " ", "\ud83d", [], {}, [[]]]
 ODD_VALUES += [[{}], [None], ["a"], {"\ud83d": 1}, "{}", "[{'a': {1}}]", "{'a': 1j}", "{1: b'a'}"]
-
-
-# ---- Seeds
 
 
 def conversations():
@@ -121,7 +119,19 @@ def container_seeds():
 def log_seeds():
     writers = [logs.claude_code, logs.codex, logs.pi, lambda row, _: row["messages"]]
     writers += [lambda *a, w=write: [w(*a)] * 2 for write in (logs.opencode, logs.hermes_export)]
-    return [json_lines(write(row, "s1")) for write in writers for row in conversations()]
+    sessions = [write(row, "s1") for write in writers for row in conversations()]
+    boundaries = {
+        logs.claude_code: {"type": "system", "subtype": "compact_boundary", "uuid": "b"},
+        logs.codex: {"type": "compacted", "payload": {"message": "So far."}},
+        logs.pi: {"type": "compaction", "summary": "So far.", "firstKeptEntryId": "e2"},
+    }
+    for write, boundary in boundaries.items():
+        lines = write(conversations()[1], "s1")
+        sessions.append([*lines[:-1], boundary, lines[-1]])
+    old = [message | {"active": 0, "compacted": 1} for message in rows.chat()["messages"]]
+    compacted = rows.row(*old, rows.user("[CONTEXT SUMMARY]: So far."), rows.assistant())
+    sessions.append([logs.hermes_export(compacted, "s1")] * 2)
+    return list(map(json_lines, sessions))
 
 
 def recipe_seeds():
@@ -148,13 +158,10 @@ def text_seeds():
     texts += [
         f"-----BEGIN PRIVATE KEY-----\nProc-Type: 4\n{key}\n-----END PRIVATE KEY-----",
         "Ask @annika at Acme Inc, ann@corp.io, phone +1 415-555-0132, host 81.2.69.142",
-        "Cookie: a=b12345678901c; curl -u ann:Tulip42 https://ann:Tulip42@db/ my password is Oak42!",
+        "Cookie: a=b12345678901c; curl -u ann:Tulip42 x://ann:Tulip42@db/ my password is Oak42!",
         json.dumps({"path": "C:\\Users\\annika\\a", "card": 4111111111111111, "pin": 123456}),
     ]
     return [json_lines([text]) for text in texts]
-
-
-# ---- Mutations
 
 
 @cache
@@ -245,9 +252,6 @@ def grown(data, n_bytes):
         return b"".join(found[1].replace(NUMBER.encode(), b"%05d" % n) for n in numbers)
 
     return re.sub(f"(?s){OPEN}(.+?){CLOSE}".encode(), repeated, data)
-
-
-# ---- What must hold. Each check raises if it does not.
 
 
 def kept(found):
@@ -435,8 +439,8 @@ def check_template(data):
 
 
 class Target(NamedTuple):
-    check: object
-    seeds: object
+    check: Callable[[bytes], object]  # raises on a fault
+    seeds: Callable[[], list[bytes]]
     code: tuple[str, ...] = ()  # whose words go into inputs; without any, atheris mutates bytes
     share_of_raw: float = 0.05  # of the mutations that pay no heed to JSON
 
@@ -450,9 +454,6 @@ TARGETS = {
     "redaction": Target(check_redaction, text_seeds, ("redaction/*.py",)),
     "templates": Target(check_template, lambda: [Random(n).randbytes(20) for n in range(50)]),
 }
-
-
-# ---- Running
 
 
 class OutOfTime(BaseException):
