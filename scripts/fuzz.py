@@ -266,6 +266,7 @@ def kept(found):
 def check_storing(found):
     if not (of_rows := kept(found)):
         return
+    assert "raw object at" not in repr(of_rows).lower(), "a float shows as its address"
     facts_batch([facts for facts, _ in of_rows])
     chats = [conversation for _, conversation in of_rows if conversation]
     assert [Conversation.unpacked(chat.packed()) for chat in chats] == chats, "packing changes it"

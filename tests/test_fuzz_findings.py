@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 import msgspec
 import pyarrow as pa
 import pytest
+from support.logs import hermes_export, pi
 from support.project import json_lines
 from support.rows import LOOK_UP, assistant, chat, row, user
 
@@ -42,6 +43,11 @@ def source_file(folder, content, name="a.jsonl", **steps):
 
 def read(folder, content, name="a.jsonl"):
     return [found for _, found in source_file(folder, content, name).read(None)]
+
+
+def scan(file):
+    scanned = scan_task(ScanTask(0, [(file, None)], file.path.parent))
+    return pa.ipc.open_stream(scanned.facts.read_bytes()).read_all().to_pylist()
 
 
 NAMESPACE = "<|start|>developer<|message|># Tools\n\n## functions\n\nnamespace functions {"
@@ -89,10 +95,36 @@ def test_a_table_by_columns_keeps_the_rows_that_its_first_column_lacks(tmp_path)
     ],
 )
 def test_half_a_character_beside_the_text_does_not_stop_the_scan(tmp_path, record, steps):
-    file = source_file(tmp_path, json_lines([record]), **steps)
-    scanned = scan_task(ScanTask(0, [(file, None)], tmp_path))
-    [facts] = pa.ipc.open_stream(scanned.facts.read_bytes()).read_all().to_pylist()
+    [facts] = scan(source_file(tmp_path, json_lines([record]), **steps))
     assert facts["n_messages"] == 2
+
+
+def test_a_line_that_is_nested_too_deeply_costs_a_log_only_that_line(tmp_path):
+    damaged, session = read(tmp_path, json_lines([*pi(chat(), "s"), b'{"a":' * 5000]))
+    assert "nested too deeply" in str(damaged)
+    assert len(session.conversation.messages) == 2
+
+
+@pytest.mark.parametrize("odd", [{"id": {"a": 1}}, {"messages": [1]}])
+def test_an_odd_relative_does_not_stop_the_redaction_of_a_session(tmp_path, odd):
+    child = hermes_export(chat(), "b") | {"parent_session_id": "a"} | odd
+    file = source_file(tmp_path, json_lines([hermes_export(chat(), "a"), child]), redact=POLICY)
+    assert [facts["n_messages"] for facts in scan(file)] == [2, None if "messages" in odd else 2]
+
+
+def test_a_float_groups_messages_into_a_conversation(tmp_path):
+    """pandas writes whole numbers so, once one of them is missing."""
+    lines = [message | {"chat_id": n} for n in (1.0, 2.0) for message in chat()["messages"]]
+    assert [found.session_id for found in read(tmp_path, json_lines(lines))] == ["1.0", "2.0"]
+
+
+def test_a_float_shows_as_it_is_written(tmp_path):
+    [refused] = read(tmp_path, json_lines([row({"role": 1.5, "content": "a"})]))
+    assert "the role '1.5'" in str(refused)
+    ran = {"role": "bashExecution", "command": 1.5, "output": 2.5, "exitCode": 1.0}
+    [session] = read(tmp_path, json_lines([*pi(chat(), "s"), {"type": "message", "message": ran}]))
+    expected = "Ran `1.5`\n```\n2.5\n```\n\nCommand exited with code 1.0"
+    assert session.conversation.messages[-1].content == expected
 
 
 LONG_TEXTS = {

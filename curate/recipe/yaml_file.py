@@ -76,7 +76,9 @@ def _scalar(node: Any, file: YamlFile) -> str:
         problem = "a key is a list or a mapping. Put quotes round it"
     elif _SURROGATE.search(node.value):
         problem = "an escape stands for half of a character. Write the character itself"
-    elif node.tag.endswith(":int") and len(node.value) > 1000:  # Python would refuse to print it
+    elif (
+        str(node.tag).endswith(":int") and len(node.value) > 1000
+    ):  # Python would refuse to print it
         problem = "the number is too long. Put quotes round it"
     else:
         return str(node.value)

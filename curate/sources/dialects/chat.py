@@ -73,7 +73,7 @@ def read(entry: Record, turns: Turns) -> None:
         raise BadRecord(f"message {len(turns.messages) + 1} has no role, but {', '.join(entry)}")
     else:
         raise BadRecord(
-            f"message {len(turns.messages) + 1} has the role {spelling!r}, not one of "
+            f"message {len(turns.messages) + 1} has the role {as_text(spelling)!r}, not one of "
             f"{', '.join(_SPELLINGS)}"
         )
 

@@ -35,7 +35,7 @@ def is_message(entry: Record) -> bool:
 def read(entry: Record, turns: Turns) -> None:
     """A message as `openai_harmony` writes it."""
     author = entry["author"] if type(entry.get("author")) is dict else entry
-    role, content = str(author.get("role")).lower(), entry.get("content")
+    role, content = as_text(author.get("role")).lower(), entry.get("content")
     if type(content) is dict:
         content = content.get("parts", [content])
     if role in ("system", "developer") and type(content) is list:
@@ -105,7 +105,7 @@ def _instructions(part: Any, turns: Turns) -> str:
 
 
 def _tools_of(namespace: Record) -> list[Record]:
-    prefix = "" if namespace["name"] == "functions" else f"{namespace['name']}."
+    prefix = "" if namespace["name"] == "functions" else namespace["name"] + "."
     tools = [tool | {"name": prefix + tool["name"]} for tool in namespace.get("tools") or ()]
     return tools or [{"name": namespace["name"], "description": namespace.get("description")}]
 

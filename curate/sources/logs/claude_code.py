@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from curate.sources.dialects import blocks
+from curate.sources.dialects.text import as_text
 from curate.sources.dialects.turns import Turns, joined
 from curate.sources.logs.log import Line, Window, ancestry, new_turns, worth_keeping
 from curate.sources.record import Record
@@ -28,7 +29,9 @@ def windows(path: Path, lines: list[Line]) -> list[tuple[int, Window]]:
         first = thread[0].record
         session_id = first.get("sessionId")
         if session_id and _sub_agent(first):
-            session_id = f"{session_id}/{first.get('agentId') or first.get('uuid')}"
+            session_id = (
+                f"{as_text(session_id)}/{as_text(first.get('agentId') or first.get('uuid'))}"
+            )
         for part in _between_boundaries(thread):
             window = Window(_turns(part), session_id, first, relatives=partial(_relatives, path))
             found.append((part[0].number, window))

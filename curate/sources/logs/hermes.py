@@ -81,7 +81,7 @@ def _mark(message: Record) -> Mark:
     text = as_text(message.get("content"))
     if text.startswith(_MERGED_SUMMARY):
         text = text.partition("\n")[2].partition("\n\n[END OF PRIOR CONTEXT")[0]
-    return (as_text(message.get("role")), *(map(str, ids) if any(ids) else [text]))
+    return (as_text(message.get("role")), *(map(as_text, ids) if any(ids) else [text]))
 
 
 def _is_reply(message: Record) -> bool:

@@ -50,11 +50,11 @@ def stored_windows(path: Path, database: Connection, session: Record) -> list[Wi
 def exported_windows(path: Path, session: Record) -> list[Window]:
     def relatives() -> Iterator[str]:
         lineage = _lineage(path, file_signature(path))
-        for other in (*lineage.children(session["id"]), *lineage.parent(session)):
+        for other in (*lineage.children(session), *lineage.parent(session)):
             yield _text_of(other["messages"])
 
     def children() -> Iterator[Record]:
-        yield from _lineage(path, file_signature(path)).children(session["id"])
+        yield from _lineage(path, file_signature(path)).children(session)
 
     found = hermes.windows(session, session["messages"], _kept(session, children()))
     return [
@@ -85,7 +85,7 @@ def _stored_texts(path: Path, ids: list[str]) -> list[str]:
 
 def _text_of(messages: list[Record]) -> str:
     keys = ("content", "reasoning", "tool_calls")
-    return "\n".join(as_text(message.get(key)) for message in messages for key in keys)
+    return "\n".join(as_text(m.get(key)) for m in messages if type(m) is dict for key in keys)
 
 
 class _Lineage:
@@ -96,16 +96,16 @@ class _Lineage:
         self._children: dict[str, list[Any]] = defaultdict(list)
         self._parents: dict[str, Any] = {}
         for place, session in self._sessions(only_children=True):
-            self._children[str(session["parent_session_id"])].append(place)
+            self._children[as_text(session["parent_session_id"])].append(place)
         if self._children:
-            sessions = self._sessions(only_children=False)
-            self._parents = {s["id"]: place for place, s in sessions if s["id"] in self._children}
+            places = ((as_text(s["id"]), at) for at, s in self._sessions(only_children=False))
+            self._parents = {name: place for name, place in places if name in self._children}
 
-    def children(self, session_id: str) -> Iterator[Record]:
-        return map(self._session, self._children.get(session_id, ()))
+    def children(self, session: Record) -> Iterator[Record]:
+        return map(self._session, self._children.get(as_text(session.get("id")), ()))
 
     def parent(self, session: Record) -> list[Record]:
-        place = self._parents.get(str(session.get("parent_session_id")))
+        place = self._parents.get(as_text(session.get("parent_session_id")))
         return [self._session(place)] if place else []
 
     def _sessions(self, *, only_children: bool) -> Iterator[tuple[Any, Record]]:

@@ -80,9 +80,9 @@ class SessionFile(Log):
             try:
                 if row is not None:
                     lines.append(Line(number, self._event(decoded(row, self._container))))
-            except BadRecord as error:
+            except MALFORMED as error:
                 damaged.append(number)
-                yield number, error
+                yield number, refusal(error)
         if not lines:
             return
         try:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from curate.sources.dialects import chat
+from curate.sources.dialects.text import as_text
 from curate.sources.logs import hermes
 from curate.sources.logs.log import Line, Window
 from curate.sources.record import Record
@@ -24,7 +25,7 @@ def windows(path: Path, lines: list[Line]) -> Iterator[tuple[int, Window]]:
     threads: dict[str, list[Line]] = {}
     name = path.name.partition(".")[0]
     for line in lines:
-        name = name if line.record.get(key) is None else str(line.record[key])
+        name = name if line.record.get(key) is None else as_text(line.record[key])
         threads.setdefault(name, []).append(line)
     for name, thread in threads.items():
         meta = thread[0].record if thread[0].record.get("role") == "session_meta" else {}

@@ -100,7 +100,7 @@ def _turns(messages: list[Record]) -> Turns:
 
 def _user_text(part: Record, turns: Turns) -> str:
     if part.get("type") == "file" and part.get("mime") not in _INLINED:
-        turns.note_loss(f"an attached {part.get('mime')} cannot be kept as text")
+        turns.note_loss(f"an attached {as_text(part.get('mime')) or 'file'} cannot be kept as text")
         return "[image]" if str(part.get("mime")).startswith("image/") else "[attachment]"
     if part.get("type") == "subtask":
         return as_text(part.get("prompt"))

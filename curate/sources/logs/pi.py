@@ -113,7 +113,7 @@ def _reply(message: Record, turns: Turns, *, is_last: bool) -> None:
 def _command(message: Record) -> str:
     """A command that the user ran."""
     output, code = message.get("output"), message.get("exitCode")
-    shown = f"```\n{output}\n```" if output else "(no output)"
-    ending = f"\n\nCommand exited with code {code}" if code else ""
+    shown = f"```\n{as_text(output)}\n```" if output else "(no output)"
+    ending = f"\n\nCommand exited with code {as_text(code)}" if code else ""
     ending = "\n\n(command cancelled)" if message.get("cancelled") else ending
-    return f"Ran `{message.get('command')}`\n{shown}{ending}"
+    return f"Ran `{as_text(message.get('command'))}`\n{shown}{ending}"
