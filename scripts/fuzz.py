@@ -526,7 +526,7 @@ def by_coverage(run, seeds, seconds, seed):
         if data:
             run.seconds_for(data)
 
-    options = [f"-seed={seed}", "-max_len=8000", "-timeout=0", f"-artifact_prefix={SCRATCH}/"]
+    options = [f"-seed={seed}", "-max_len=8000", "-timeout=600", f"-artifact_prefix={SCRATCH}/"]
     mutation = {"custom_mutator": mutator} if run.target.code else {}
     atheris.Setup(["fuzz", str(corpus), *options], check, **mutation)
     atheris.Fuzz()
