@@ -73,6 +73,11 @@ def test_a_row_that_repeats_itself_is_read_in_linear_time(name):
         Reading().of_row(record)
 
 
+def test_a_python_set_is_no_argument_since_its_order_varies():
+    call = "<tool_call>{'name': 'f', 'arguments': {'a': {'x', 'y'}}}</tool_call>"
+    assert "not valid JSON" in Reading().of_row(chat(answer=call)).turns.tool_problem
+
+
 def test_a_wide_header_is_read_in_linear_time(tmp_path):
     header = ",".join(f"c{n}" for n in range(30_000))
     with quickly(), pytest.raises(CurateError, match='two columns are called "c1"'):
@@ -89,6 +94,7 @@ def test_a_table_by_columns_keeps_the_rows_that_its_first_column_lacks(tmp_path)
     ("record", "steps"),
     [
         ({HALF: chat()["messages"]}, {}),
+        (chat() | {"id": HALF}, {"score": True, "finds_ids": True}),
         (chat() | {"cwd": HALF}, {"redact": POLICY}),
         (chat() | {"display_name": f"Ann {HALF}"}, {"redact": POLICY}),
         (row(user([{"type": "text", HALF: 1}]), assistant()), {"redact": POLICY}),
@@ -116,6 +122,10 @@ def test_a_float_groups_messages_into_a_conversation(tmp_path):
     """pandas writes whole numbers so, once one of them is missing."""
     lines = [message | {"chat_id": n} for n in (1.0, 2.0) for message in chat()["messages"]]
     assert [found.session_id for found in read(tmp_path, json_lines(lines))] == ["1.0", "2.0"]
+
+
+def test_a_float_names_a_session(tmp_path):
+    assert read(tmp_path, json_lines(pi(chat(), 1.5)))[0].session_id == "1.5"
 
 
 def test_a_float_shows_as_it_is_written(tmp_path):
@@ -176,6 +186,7 @@ TEMPLATES = [
     "{% autoescape messages[1] is defined %}" + LOOP % "{{ t }}" + "{% endautoescape %}",
     "{% set a = messages %}" + LOOP % "{% set a = 1 %}{% block b %}{{ a }}{% endblock %}",
     "{% set t = tools[0] %}{% set t.x %}{{ messages }}{% endset %}" + LOOP % "{{ t.x }}",
+    LOOP % "{{ t.x }}{% set t.x %}a{% endset %}",
 ]
 
 

@@ -37,6 +37,7 @@ class Stepper:
         header, wanted = document.header, self._steps.only_session
         stated = document.session_id or header.get("session_id", header.get("id"))
         name = str(stated) if isinstance(stated, str | int) else ""
+        name = name.encode(errors="replace").decode()
         if not (name.startswith(wanted) or name.endswith(wanted)):
             return locator, None
         return locator, replace(document, session_id=name or None)

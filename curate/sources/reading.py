@@ -14,6 +14,7 @@ from curate.runtime.keys import cache_key, short_digest
 from curate.sources.dialects import layouts, row, tags
 from curate.sources.dialects.fields import pick, steps
 from curate.sources.dialects.layouts import Layout
+from curate.sources.dialects.text import as_text
 from curate.sources.dialects.turns import Turns
 from curate.sources.logs.log import Window
 from curate.sources.record import BadRecord, Record
@@ -107,7 +108,7 @@ class Reading:
         # A log has calls of its own. Only one that a model wrote in tags has none.
         if self.tool_tags and any(message.role == "tool" for message in turns.messages):
             tags.read(turns)
-        session_id = None if window.session_id is None else str(window.session_id)
+        session_id = None if window.session_id is None else as_text(window.session_id)
         prompts = (message.content for message in turns.messages if message.role == "user")
         opening = next(prompts, "").partition("\n\n")[0][:80]
         key = None

@@ -15,6 +15,7 @@ from curate.conversation import Conversation
 from curate.decoding import decode
 from curate.errors import CurateError
 from curate.tokens.sandbox import Sandbox, Span
+from curate.tokens.tool_loops import may_change_dicts
 
 BUILT_IN = {"think": Path(__file__).with_name("think.jinja")}
 
@@ -67,7 +68,8 @@ class Renderer:
             ) from error
         self._plain = compiled["default"]
         self._with_tools = compiled.get("tool_use", self._plain)
-        self._tools = lru_cache(maxsize=256)(_decoded_tools)
+        trees = map(self._sandbox.parse, template.texts.values())
+        self._tools = lru_cache(0 if any(map(may_change_dicts, trees)) else 256)(_decoded_tools)
 
     def render(self, conversation: Conversation) -> Rendering:
         template = self._with_tools if conversation.tools else self._plain
@@ -80,7 +82,7 @@ class Renderer:
 
 
 def _decoded_tools(packed: bytes) -> tuple[Any, dict[int, str]]:
-    """Rows can share them, as the sandbox lets no template change a list or a dict."""
+    """Rows can share them, unless the template may change them."""
     return decode({"messages": [], "tools": msgspec.msgpack.decode(packed)})["tools"], {}
 
 

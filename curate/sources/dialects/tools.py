@@ -70,7 +70,10 @@ def data_in(text: str, field: str) -> Any:
         try:
             # numpy parts a list's items with a line break alone.
             text = text.strip().replace("}\n {", "}, {")
-            return ast.literal_eval(text if len(text) <= _MAX_LITERAL_CHARS else "")
+            tree = ast.parse(text if len(text) <= _MAX_LITERAL_CHARS else "", mode="eval")
+            if any(type(node) is ast.Set for node in ast.walk(tree)):
+                raise ValueError("a set's order differs from one process to the next")
+            return ast.literal_eval(tree)
         except (SyntaxError, ValueError, TypeError, MemoryError):
             raise not_json from None
 
