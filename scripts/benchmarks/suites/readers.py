@@ -1,27 +1,23 @@
-"""Time the scan of the same conversations in each container, dialect and agent's log.
+"""`inspect` on the same conversations in each container, dialect and agent's log.
 
-    uv run scripts/benchmark_readers.py POOLS
-
-POOLS is the output of make_pools.py. Speeds are megabytes of the file a second, as a share of the
-speed of OpenAI-style JSONL in the same run. Exits with 1 if one is under half.
+Start-up hides the readers' own speeds, so the scan is also timed alone, on running workers. That
+speed is megabytes of the file a second, and each should be half that of OpenAI-style JSONL.
 """
 
-import argparse
 import json
 import shutil
 import sys
-import tempfile
 import time
 from itertools import cycle, islice
-from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
+import pyarrow.parquet as pq
 from support.containers import CONTAINERS
 from support.dialects import DIALECTS, can_hold
 from support.logs import LOGS
 from support.project import json_lines
+from xopen import xopen
 
+from benchmarks.calls import call_of
 from curate.runtime.progress import silent
 from curate.runtime.session import BatchSizes, Session
 from curate.runtime.workers import Workers, workers_for
@@ -32,8 +28,41 @@ from curate.sources.finding.files import source_files
 from curate.sources.finding.patterns import Finder, Subset
 from curate.sources.reading import Reading
 
+MEGABYTES, LEAST_SHARE = 150, 0.5
+YARDSTICK = "OpenAI-style JSONL"
 PLAIN_CONTAINERS = ("a.json", "indented.json", "a.csv", "a.tsv", "a.parquet", "a.arrow")
+# One core unpacks each of these, so they have no target.
+PACKED_CONTAINERS = ("a.jsonl.gz", "a.jsonl.zst")
 EXCHANGES_IN_A_SESSION = 12
+
+
+def run(bench, results):
+    pools = bench.light_pools(bench.large(MEGABYTES) / 1000)
+    small, large = (
+        dict(cases(list(sound_rows(pools, int(megabytes * 1e6)))))
+        for megabytes in bench.small_and_large(MEGABYTES)
+    )
+    data, speeds = bench.scratch / "data", {}
+
+    def inspect_seconds(fill):
+        shutil.rmtree(data, ignore_errors=True)
+        data.mkdir()
+        fill(data)
+        return [timing.seconds for timing in bench.time_both(call_of("inspect", data))]
+
+    ways = ("Small: command, s", "API, s", "Large: command, s", "API, s")
+    results.table("", *ways, "MB", "Scan alone, MB/s", "Share")
+    with Workers(workers_for(1 << 40)) as pool:
+        for name in (name for name in large if name == YARDSTICK or bench.wants(name)):
+            seconds = [*inspect_seconds(small[name]), *inspect_seconds(large[name])]
+            size = sum(map(unpacked_bytes, data.iterdir())) / 1e6
+            scans = (scan_seconds(data, bench.folder / "work", pool) for _ in range(3))
+            speeds[name] = size / min(scans)
+            results.row(name, *seconds, size, speeds[name], speeds[name] / speeds[YARDSTICK])
+    shares = {n: v / speeds[YARDSTICK] for n, v in speeds.items() if n not in PACKED_CONTAINERS}
+    for name in [n for n in shares if shares[n] < LEAST_SHARE] or [min(shares, key=shares.get)]:
+        text = f"{name} is read at {shares[name]:.2f} of JSONL's speed; at least {LEAST_SHARE}"
+        results.target(shares[name] >= LEAST_SHARE, text)
 
 
 def sound_rows(pools, n_bytes):
@@ -41,7 +70,7 @@ def sound_rows(pools, n_bytes):
     paths = sorted(pools.rglob("*.jsonl"))
     for path in paths:
         with path.open("rb") as file:
-            for line in file.readlines(n_bytes // len(paths)):
+            for line in file.readlines(1 + n_bytes // len(paths)):
                 try:
                     row = json.loads(line)
                     yield {
@@ -96,9 +125,9 @@ def cases(rows):
     def lines(rows):
         return lambda folder: (folder / "a.jsonl").write_bytes(json_lines(rows))
 
-    yield "OpenAI-style JSONL", lines(rows)
+    yield YARDSTICK, lines(rows)
     stored = list(map(with_text_arguments, rows))
-    for name in PLAIN_CONTAINERS:
+    for name in (*PLAIN_CONTAINERS, *PACKED_CONTAINERS):
         yield name, lambda folder, name=name: CONTAINERS[name](folder / name, stored)
     for name in DIALECTS:
         yield name, lines(written(name, rows))
@@ -127,38 +156,9 @@ def scan_seconds(data, work, pool):
 
 
 def unpacked_bytes(path):
-    if path.suffix != ".parquet":
-        return path.stat().st_size
-    import pyarrow.parquet as pq
-
-    return pq.read_table(path).nbytes
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pools", type=Path)
-    parser.add_argument("--mb", type=int, default=400)
-    parser.add_argument("--only", nargs="*", default=[])
-    options = parser.parse_args()
-    rows = list(sound_rows(options.pools, options.mb * 10**6))
-    speeds = []
-    with tempfile.TemporaryDirectory() as temporary, Workers(workers_for(1 << 40)) as pool:
-        data = Path(temporary, "data")
-        for name, fill in cases(rows):
-            if speeds and options.only and name not in options.only:
-                continue
-            data.mkdir()
-            fill(data)
-            size = sum(map(unpacked_bytes, data.iterdir())) / 1e6
-            seconds = min(scan_seconds(data, Path(temporary, "work"), pool) for _ in range(3))
-            speeds.append(size / seconds)
-            print(
-                f"{name:24}{size:6.0f} MB{speeds[-1]:6.0f} MB/s{speeds[-1] / speeds[0]:6.2f}",
-                flush=True,
-            )
-            shutil.rmtree(data)
-    sys.exit(min(speeds) < speeds[0] / 2)
-
-
-if __name__ == "__main__":
-    main()
+    if path.suffix == ".parquet":
+        return pq.read_table(path).nbytes
+    if path.name in PACKED_CONTAINERS:
+        with xopen(path, "rb") as file:
+            return sum(map(len, file))
+    return path.stat().st_size

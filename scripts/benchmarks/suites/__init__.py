@@ -1,0 +1,1 @@
+"""Each module has a `run(bench, results)`, and its docstring says what it times."""
