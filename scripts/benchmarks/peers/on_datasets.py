@@ -1,21 +1,22 @@
 """The jobs on `datasets`, with a process for each core."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import datasets
 import numpy as np
 from chats import is_wanted, renderer, run_job
 
+MESSAGE = dict.fromkeys(["role", "content", "reasoning_content"], datasets.Value("string"))
+# Without a schema, messages with different keys are kept as JSON text, which is slower.
+CHAT = datasets.Features(messages=datasets.List(MESSAGE), id=datasets.Value("int64"))
 
-def load(job, kind, pattern):
+
+def load(job, kind, pattern, features=None):
     files = sorted(map(str, Path(job.data).glob(pattern)))
-    workers = min(job.cores, len(files))
-    options = {
-        "split": "train",
-        "cache_dir": job.work,
-        "num_proc": workers if workers > 1 else None,
-    }
-    return datasets.load_dataset(kind, data_files=files, **options)
+    options = {"split": "train", "cache_dir": job.work, "features": features}
+    workers = job.cores if len(files) > 1 else None
+    return datasets.load_dataset(kind, data_files=files, num_proc=workers, **options)
 
 
 def batches(job):
@@ -25,11 +26,23 @@ def batches(job):
 
 
 def save(job, rows, name="train"):
-    rows.to_parquet(f"{job.out}/{name}.parquet", use_content_defined_chunking=False)
+    """`to_parquet` uses one core, so each gets a shard."""
+    n_shards = min(job.cores, len(rows))
+
+    def write(index):
+        path = f"{job.out}/{name}-{index}.parquet"
+        rows.shard(n_shards, index).to_parquet(path, use_content_defined_chunking=False)
+
+    in_threads(write, range(n_shards))
+
+
+def in_threads(function, items):
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(function, items))
 
 
 def filter_rows(job):
-    rows = load(job, "json", "*.jsonl")
+    rows = load(job, "json", "*.jsonl", CHAT)
     save(job, rows.filter(lambda chats: list(map(is_wanted, chats)), **batches(job)))
 
 
@@ -42,7 +55,7 @@ def count(job):
         encodings = tokenizer.encode_batch_fast(render(chats), add_special_tokens=False)
         return {"n_tokens": list(map(len, encodings))}
 
-    save(job, load(job, "json", "*.jsonl").map(measure, **batches(job)))
+    save(job, load(job, "json", "*.jsonl", CHAT).map(measure, **batches(job)))
 
 
 def trl(job):
@@ -53,8 +66,7 @@ def trl(job):
 
 def parquet(job):
     """Both configs, as curate writes them."""
-    for config in ("default", "a"):
-        save(job, load(job, "parquet", f"{config}/*.parquet"), config)
+    in_threads(lambda c: save(job, load(job, "parquet", f"{c}/*.parquet"), c), ["default", "a"])
 
 
 def tokens(job):

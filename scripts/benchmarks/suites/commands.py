@@ -12,6 +12,7 @@ from benchmarks.timing import timed
 from curate.output import exporter
 
 MEGABYTES = 150
+VERIFY = "`verify`, on a tenth of the mix"  # it counts with `tokenizers`, which is slow
 GROUPED = """select source, outcome, cot_chars_max // 1000, count(*), median(n_tokens)
     from documents group by all"""
 
@@ -37,23 +38,23 @@ def time_commands(bench, results, megabytes):
     sources = {name: each | {"where": "draw < 0.1"} for name, each in sources.items()}
     tenth = write_recipe(bench.scratch / "tenth.yaml", sources=sources)
 
-    built, before_loading = bench.scratch / "built", bench.scratch / "before-loading"
+    built, partial = bench.scratch / "built", bench.scratch / "partial"
     work, out = built / "work", built / "out"
     timed(build(tenth, built).command)
-    shutil.copytree(built, before_loading)
+    shutil.copytree(built, partial)
     seconds = report_seconds(whole, work=work, out=out)
     if bench.wants("report"):
         results.row("The report, within a build", size, None, seconds, None, None)
 
     def restore():
-        shutil.copytree(before_loading / "work", bench.folder / "work")
+        shutil.copytree(partial / "work", bench.folder / "work")
 
     place = "000000.jsonl:1"
     cases = {
         "`plan`": call_of("plan", whole, work=bench.folder / "work"),
         "`build`, nothing changed": build(whole, built),
-        "`verify`": call_of("verify", out),
-        "`diff`": call_of("diff", before_loading / "out", out),
+        VERIFY: call_of("verify", partial / "out"),
+        "`diff`": call_of("diff", partial / "out", out),
         "`show`": Call(
             call_of("show", place, source="chats", work=work).command,
             program(f"curate.open_workspace({str(work)!r}).show({place!r}, source='chats')"),
@@ -67,7 +68,7 @@ def time_commands(bench, results, megabytes):
     for name in filter(bench.wants, cases):
         timings = bench.time_both(cases[name], restore if name == "`load`" else None)
         results.row(name, size, *both_cells(*timings))
-    for folder in (built, before_loading):
+    for folder in (built, partial):
         shutil.rmtree(folder)
 
 
