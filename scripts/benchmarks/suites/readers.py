@@ -8,6 +8,7 @@ import json
 import shutil
 import sys
 import time
+from dataclasses import replace
 from itertools import cycle, islice
 
 import pyarrow.parquet as pq
@@ -19,8 +20,7 @@ from xopen import xopen
 
 from benchmarks.calls import call_of
 from curate.runtime.progress import silent
-from curate.runtime.session import BatchSizes, Session
-from curate.runtime.workers import Workers, workers_for
+from curate.runtime.session import BatchSizes, open_session
 from curate.runtime.workspace import Workspace
 from curate.scan.scanner import scan
 from curate.scan.tables import load_facts
@@ -52,11 +52,15 @@ def run(bench, results):
 
     ways = ("Small: command, s", "API, s", "Large: command, s", "API, s")
     results.table("", *ways, "MB", "Scan alone, MB/s", "Share")
-    with Workers(workers_for(1 << 40)) as pool:
+    workspace = Workspace(bench.scratch / "work")
+    with (
+        workspace.locked(),
+        open_session(workspace, 1 << 40, None, silent, BatchSizes()) as session,
+    ):
         for name in (name for name in large if name == YARDSTICK or bench.wants(name)):
             seconds = [*inspect_seconds(small[name]), *inspect_seconds(large[name])]
             size = sum(map(unpacked_bytes, data.iterdir())) / 1e6
-            scans = (scan_seconds(data, bench.folder / "work", pool) for _ in range(3))
+            scans = (scan_seconds(data, bench.folder / "work", session) for _ in range(3))
             speeds[name] = size / min(scans)
             results.row(name, *seconds, size, speeds[name], speeds[name] / speeds[YARDSTICK])
     shares = {n: v / speeds[YARDSTICK] for n, v in speeds.items() if n not in PACKED_CONTAINERS}
@@ -136,17 +140,16 @@ def cases(rows):
         yield name, lambda folder, write=write: write(folder, sessions)
 
 
-def scan_seconds(data, work, pool):
+def scan_seconds(data, work, session):
     """From the path to stored facts."""
-    workspace = Workspace(work)
-    with workspace.locked(), workspace.database(pool.count) as database:
-        session = Session(workspace, database, pool, silent, BatchSizes())
+    session = replace(session, workspace=Workspace(work))
+    with session.workspace.locked():
         start = time.perf_counter()
         files = source_files(Reading(), [Finder(None).match(str(data), data, Subset())], data)
         scanned = scan(session, files)
         seconds = time.perf_counter() - start
         load_facts(session, {"a": files}, scanned.facts, require_reasoning=False)
-        [(share,)] = database.connection.sql(
+        [(share,)] = session.database.connection.sql(
             "select count(doc_id) / count(*) from facts"
         ).fetchall()
     shutil.rmtree(work)
