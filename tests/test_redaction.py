@@ -23,6 +23,11 @@ def redact(*texts, level="strict", remove=(), keep=()):
     return found if len(found) > 1 else found[0]
 
 
+def test_base64_goes_although_it_happens_to_hold_syllables():
+    secret = "QSmgx/mdDIHEXZ7NA" + "+xhf6jxncUOWyBKOlaoZYIK"
+    assert is_gone(secret, redact(f"GET https://example.com/items?value={secret}&page=2"))
+
+
 def test_planted_secrets_go_from_every_place():
     makers = secret_makers(random.Random(5))
     planted = [

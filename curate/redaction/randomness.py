@@ -35,6 +35,9 @@ def looks_random(token: bytes) -> bool:
     n_signs = sum(map(len, pieces))
     if n_signs < 16 or len(set(token)) < 12:
         return False
+    # No name holds a plus, and no sum of names has both cases in about equal parts.
+    if b"+" in token and n_signs >= 32 and min(n_lower, n_upper) * 10 >= 3 * n_signs:
+        return True
     n_in_words = sum(
         len(p) for p in pieces if len(p) > 3 and p.isalpha() and not _has_few_vowels(p)
     )
