@@ -1,7 +1,7 @@
 """Build a mix, or see what a build would do."""
 
 import math
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,15 +9,20 @@ from curate import pipeline
 from curate.api.judging import JudgeReference, judge_override
 from curate.errors import CurateError
 from curate.judges.find import find_judge, judge_at_hand
+from curate.measure.candidates import measure
 from curate.output.folder import OutputFolder
 from curate.output.manifest import Manifest
+from curate.plan import Plan
 from curate.planner import make_plan
 from curate.publishing.release import Push
 from curate.recipe.draft import Draft
+from curate.runtime.cluster import Cluster, check_address
 from curate.runtime.keys import digest
 from curate.runtime.progress import Progress, silent
-from curate.runtime.session import BatchSizes, open_session
+from curate.runtime.resources import Resources, tokenizer_size
+from curate.runtime.session import BatchSizes, Session, open_session
 from curate.runtime.workspace import Workspace
+from curate.scan.tasks import scan_task
 from curate.screening.screener import Screener
 from curate.screening.store import VerdictStore
 from curate.selection.forecast import Forecast
@@ -50,10 +55,13 @@ def build(
     push: str | None = None,
     public: bool = False,
     workers: int | None = None,
+    memory: str | int | None = None,
+    ray: str | None = None,
     progress: Progress = silent,
 ) -> Build:
     """Build a preset or a recipe file. The keywords are the options of `curate build`."""
-    draft = _draft(mix, scale, workers, tokenizer, chat_template, judge)
+    resources = Resources(workers, memory)
+    draft = _draft(mix, scale, ray, tokenizer, chat_template, judge)
     workspace = Workspace(Path(work))
     output = OutputFolder(Path(out or Path("out", draft.name)), workspace.root)
     output.check_replaceable()
@@ -82,7 +90,7 @@ def build(
         if manifest and _is_final(manifest, allow_short):
             built = Build(output.path, manifest, was_up_to_date=True)
         else:
-            with open_session(workspace, plan.n_bytes, workers, progress, BATCH_SIZES) as session:
+            with _session(workspace, plan, resources, ray, progress) as session:
                 screener = None
                 if plan.judge:
                     screener = Screener(session, plan.recipe, plan.judge, identity, store)
@@ -104,10 +112,13 @@ def forecast(
     judge: JudgeReference = None,
     verdicts: str | Path | None = None,
     workers: int | None = None,
+    memory: str | int | None = None,
+    ray: str | None = None,
     progress: Progress = silent,
 ) -> Forecast:
     """What `build` would select and leave to the judge, as `curate plan` shows it."""
-    draft = _draft(mix, scale, workers, tokenizer, chat_template, judge)
+    resources = Resources(workers, memory)
+    draft = _draft(mix, scale, ray, tokenizer, chat_template, judge)
     workspace = Workspace(Path(work))
     plan = make_plan(
         draft,
@@ -119,9 +130,24 @@ def forecast(
     with (
         closing(plan.judge) if plan.judge else nullcontext(),
         workspace.locked(),
-        open_session(workspace, plan.n_bytes, workers, progress, BATCH_SIZES) as session,
+        _session(workspace, plan, resources, ray, progress) as session,
     ):
         return pipeline.dry_run(session, plan, VerdictStore(verdicts))
+
+
+def _session(
+    workspace: Workspace, plan: Plan, resources: Resources, ray: str | None, progress: Progress
+) -> AbstractContextManager[Session]:
+    has_steps = bool(plan.steps) or any(source.steps for source in plan.sources)
+    allotment = resources.allot(
+        plan.n_bytes,
+        tokenizer_bytes=tokenizer_size(plan.tokenizer.folder),
+        n_databases=1 + has_steps,
+    )
+    samples = [file.path for source in plan.sources for file in source.files[:1]]
+    samples.append(plan.tokenizer.folder / "tokenizer.json")
+    cluster = Cluster(ray, (scan_task, measure), samples) if ray else None
+    return open_session(workspace, allotment, progress, BATCH_SIZES, cluster)
 
 
 def _pushed(built: Build, repo: str, public: bool, progress: Progress) -> Build:
@@ -136,15 +162,15 @@ def _pushed(built: Build, repo: str, public: bool, progress: Progress) -> Build:
 def _draft(
     mix: str | Path,
     scale: float,
-    workers: int | None,
+    ray: str | None,
     tokenizer: str | Path | None,
     chat_template: str | Path | None,
     judge: JudgeReference,
 ) -> Draft:
     if not 0 < scale < math.inf:
         raise CurateError(f"--scale must be a number above 0, not {scale}.")
-    if workers is not None and workers < 1:
-        raise CurateError(f"--workers must be at least 1, not {workers}.")
+    if ray is not None:
+        check_address(ray)
     options = {"tokenizer": tokenizer, "chat_template": chat_template}
     overrides = {key: str(value) for key, value in options.items() if value is not None}
     return Draft(mix, overrides | judge_override(judge))

@@ -6,6 +6,7 @@ from curate.errors import CurateError
 from curate.exploration.loading import Loaded, load_sources
 from curate.runtime.database import literal
 from curate.runtime.progress import Progress, silent
+from curate.runtime.resources import USUAL_TOKENIZER_BYTES, Resources
 from curate.runtime.session import BatchSizes, open_session
 from curate.runtime.workspace import Workspace
 from curate.snapshot.reader import Snapshot
@@ -16,19 +17,21 @@ def load(
     sample: int | None = None,
     work: str | Path = ".curate",
     workers: int | None = None,
+    memory: str | int | None = None,
     progress: Progress = silent,
 ) -> list[Loaded]:
     """Put the text and token counts of these sources, or of all, into the view `loaded`."""
-    for option, value in (("--sample", sample), ("--workers", workers)):
-        if value is not None and not 0 < value < 2**63:
-            raise CurateError(f"{option} must be at least 1, not {value}.")
+    resources = Resources(workers, memory)
+    if sample is not None and not 0 < sample < 2**63:
+        raise CurateError(f"--sample must be at least 1, not {sample}.")
     workspace = Workspace(Path(work))
     with Snapshot(workspace) as snapshot:
         snapshot.check_has_origins()
         [(n_bytes,)] = snapshot.database.run("load_size", sample=sample).fetchall()
+    allotment = resources.allot(n_bytes, tokenizer_bytes=USUAL_TOKENIZER_BYTES)
     with (
         workspace.locked(),
-        open_session(workspace, n_bytes, workers, progress, BatchSizes()) as session,
+        open_session(workspace, allotment, progress, BatchSizes()) as session,
     ):
         attach = f"attach {literal(workspace.snapshot)} as curate (read_only)"
         session.database.connection.execute(attach)

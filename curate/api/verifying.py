@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from curate.errors import CurateError
 from curate.output.reading import Export
 from curate.runtime.progress import Progress, silent
-from curate.runtime.workers import Workers, workers_for
+from curate.runtime.resources import Resources, tokenizer_size
+from curate.runtime.workers import Workers
 from curate.verification.result import Verification
 from curate.verification.verifier import Verifier
 
@@ -18,12 +18,15 @@ def verify(
     *,
     tokenizer: str | Path | None = None,
     workers: int | None = None,
+    memory: str | int | None = None,
     progress: Progress = silent,
 ) -> Verification:
     """A faulty export raises nothing: see `passed`. The keywords are those of `curate verify`."""
-    if workers is not None and workers < 1:
-        raise CurateError(f"--workers must be at least 1, not {workers}.")
+    resources = Resources(workers, memory)
     export = Export.at(folder)
     files = export.tokenizer(tokenizer)
-    with Workers(workers or workers_for(export.manifest.n_tokens * _WORK_PER_TOKEN)) as pool:
+    allotment = resources.allot(
+        export.manifest.n_tokens * _WORK_PER_TOKEN, tokenizer_bytes=tokenizer_size(files.folder)
+    )
+    with Workers(allotment.n_workers) as pool:
         return Verifier(export, pool, progress).run(files)

@@ -12,6 +12,7 @@ from curate.conversation import Conversation
 from curate.errors import CurateError
 from curate.runtime.database import Database
 from curate.runtime.progress import Progress
+from curate.runtime.resources import Resources
 from curate.runtime.session import BatchSizes, open_session
 from curate.runtime.workspace import Workspace
 from curate.scan.scanner import scan
@@ -98,12 +99,12 @@ class Survey(NamedTuple):
 
 @contextmanager
 def survey(files: list[SourceFile], progress: Progress) -> Iterator[Survey]:
-    n_bytes = sum(file.n_bytes for file in files)
+    allotment = Resources().allot(sum(file.n_bytes for file in files))
     with tempfile.TemporaryDirectory(prefix="curate-") as folder:
         workspace = Workspace(Path(folder))
         with (
             workspace.locked(),
-            open_session(workspace, n_bytes, None, progress, BatchSizes()) as session,
+            open_session(workspace, allotment, progress, BatchSizes()) as session,
         ):
             database = session.database
             scanned = scan(session, files)

@@ -5,9 +5,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from curate.runtime.database import CONNECTION_SETTINGS, Database, connect
+from curate.runtime.cluster import Cluster, RayWorkers
+from curate.runtime.database import CONNECTION_SETTINGS, Database
 from curate.runtime.progress import Progress
-from curate.runtime.workers import Workers, workers_for
+from curate.runtime.resources import DEFAULT_DATABASE_BYTES, Allotment
+from curate.runtime.scratch import bounded_database
+from curate.runtime.workers import Workers
 from curate.runtime.workspace import Workspace
 
 
@@ -30,6 +33,7 @@ class Session:
     workers: Workers
     progress: Progress
     sizes: BatchSizes
+    database_bytes: int = DEFAULT_DATABASE_BYTES  # for each database
 
     @contextmanager
     def meanwhile(self, work: Callable[["Session"], None]) -> Iterator[Callable[[], None]]:
@@ -53,25 +57,15 @@ class Session:
 @contextmanager
 def open_session(
     workspace: Workspace,
-    input_bytes: int,
-    workers: int | None,
+    allotment: Allotment,
     progress: Progress,
     sizes: BatchSizes,
+    cluster: Cluster | None = None,
 ) -> Iterator[Session]:
-    """The caller holds the workspace's lock."""
-    count = workers or workers_for(input_bytes)
-    with Workers(count) as pool, working_database(workspace, count) as database:
-        yield Session(workspace, database, pool, progress, sizes)
-
-
-@contextmanager
-def working_database(
-    workspace: Workspace, threads: int, name: str = "duckdb"
-) -> Iterator[Database]:
-    """A build's own database, which no reader ever opens."""
-    with connect(
-        threads=threads,
-        memory_limit=f"{max(1024, 256 * threads)}MiB",
-        temp_directory=str(workspace.scratch / name),
-    ) as connection:
-        yield Database(connection)
+    """The caller holds the workspace's lock. No reader ever opens the session's database."""
+    count, n_bytes, scratch = allotment.n_workers, allotment.database_bytes, workspace.scratch
+    with (
+        RayWorkers(cluster, allotment, scratch) if cluster else Workers(count) as pool,
+        bounded_database(count, n_bytes, scratch / "duckdb") as database,
+    ):
+        yield Session(workspace, database, pool, progress, sizes, n_bytes)

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 
 # loky would take a loaded tokenizer or model for a leak, and restart the worker.
 NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-_ENVIRONMENT = {
+ENVIRONMENT = {
     # The pool is the parallelism, so each worker's libraries keep to one thread.
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1"),
     **NO_RESTARTS,
@@ -49,7 +49,7 @@ class Workers:
         if count > 1:
             # Unlike multiprocessing's, these workers do not import the caller's script again.
             self._pool = loky.ProcessPoolExecutor(
-                count, initializer=follow_parent, initargs=(os.getpid(),), env=_ENVIRONMENT
+                count, initializer=follow_parent, initargs=(os.getpid(),), env=ENVIRONMENT
             )
 
     def __enter__(self) -> Self:
@@ -70,12 +70,17 @@ class Workers:
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Results in the order of their tasks. Tasks are drawn only as there is room for them."""
         running: deque[Callable[[], Result]] = deque()
+        n_ahead = self._n_at_once(function) * _TASKS_AHEAD_PER_WORKER
         for task in tasks:
             running.append(self.start(function, task))
-            if len(running) > self.count * _TASKS_AHEAD_PER_WORKER:
+            if len(running) > n_ahead:
                 yield running.popleft()()
         while running:
             yield running.popleft()()
+
+    def _n_at_once(self, function: Callable[[Task], Result]) -> int:
+        """How many of its tasks can run beside this process."""
+        return self.count if self._pool else 0
 
 
 @contextmanager
@@ -84,8 +89,8 @@ def _explaining_death() -> Iterator[None]:
         yield
     except BrokenProcessPool as error:
         raise CurateError(
-            "A worker process died, most likely for lack of memory. Run the build again with a "
-            "lower --workers; it resumes from what is stored."
+            "A worker process died, most likely for lack of memory. Run the command again with "
+            "a lower --memory or --workers."
         ) from error
 
 

@@ -16,6 +16,7 @@ from curate.recipe.steps import Dedup
 from curate.redaction.ollama import find_ollama
 from curate.redaction.policy import Level, Policy
 from curate.runtime.progress import Progress, silent
+from curate.runtime.resources import Resources
 from curate.runtime.session import BatchSizes, open_session
 from curate.runtime.workspace import Workspace
 from curate.sources.finding.files import source_files
@@ -65,10 +66,12 @@ def build_traces(
     public: bool = False,
     work: str | Path = ".curate",
     workers: int | None = None,
+    memory: str | int | None = None,
     progress: Progress = silent,
 ) -> Traces:
     """Turn agent logs into training files. The keywords are the options of `curate traces`."""
-    _check_numbers(min_quality, max_similarity, generate_scenarios, workers)
+    _check_numbers(min_quality, max_similarity, generate_scenarios)
+    resources = Resources(workers, memory)
     policy = Policy.of(anonymize_level, remove_words, keep_words)
     paths = _inputs(input_dir, input_file, session_id, generate_mock)
     has_logs = bool(paths) or generate_mock
@@ -106,10 +109,10 @@ def build_traces(
             settings = Settings(
                 anonymize_level, model, min_quality, dedup, export_scenarios, generate_mock
             )
-            n_bytes = sum(file.n_bytes for file in files)
+            allotment = resources.allot(sum(file.n_bytes for file in files))
             with (
                 workspace.locked(),
-                open_session(workspace, n_bytes, workers, progress, _SIZES) as session,
+                open_session(workspace, allotment, progress, _SIZES) as session,
             ):
                 report, found = pipeline.run(session, files, settings, folder)
         if export_scenarios or generate_scenarios:
@@ -127,9 +130,7 @@ def build_traces(
     return Traces(out, names, report, len(found), push)
 
 
-def _check_numbers(
-    min_quality: float, max_similarity: float, n_scenarios: int, workers: int | None
-) -> None:
+def _check_numbers(min_quality: float, max_similarity: float, n_scenarios: int) -> None:
     for option, value, is_fine, wanted in (
         ("--min-quality", min_quality, 0 <= min_quality <= 1, "from 0 to 1"),
         ("--max-similarity", max_similarity, 0 < max_similarity <= 1, "above 0 and at most 1"),
@@ -139,7 +140,6 @@ def _check_numbers(
             0 <= n_scenarios <= synthetic.MAX_SCENARIOS,
             f"at most {synthetic.MAX_SCENARIOS:,}",
         ),
-        ("--workers", workers, workers is None or workers > 0, "at least 1"),
     ):
         if not is_fine:
             raise CurateError(f"{option} must be {wanted}, not {value}.")

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from curate.errors import CurateError
 from curate.runtime.database import Database, identifier, literal, literal_globs
-from curate.runtime.session import working_database
-from curate.runtime.workspace import Workspace
+from curate.runtime.scratch import bounded_database
+from curate.runtime.session import Session
 from curate.sources.containers import suffix_of
 from curate.sources.reader import SourceFile
 
@@ -39,10 +39,11 @@ def reader_of(files: list[SourceFile]) -> str:
 
 @contextmanager
 def sandbox(
-    workspace: Workspace, tables: Mapping[str, list[SourceFile]], folder: Path, threads: int
+    session: Session, tables: Mapping[str, list[SourceFile]], folder: Path
 ) -> Iterator[Database]:
     """It opens only `folder` and the tables: another file's change would not redo the build."""
-    with working_database(workspace, threads, "sandbox") as database:
+    spill = session.workspace.scratch / "sandbox"
+    with bounded_database(session.workers.count, session.database_bytes, spill) as database:
         execute = database.connection.execute
         for name, files in tables.items():
             with explained(f"tables.{name}"):

@@ -6,7 +6,14 @@ from typing import Any
 import click
 
 import curate
-from curate.cli.commands.options import judge_option, mirror_option, text_or_json, work_option
+from curate.cli.commands.options import (
+    judge_option,
+    memory_option,
+    mirror_option,
+    text_or_json,
+    work_option,
+    workers_option,
+)
 from curate.cli.commands.pushing import public_option
 
 
@@ -25,8 +32,10 @@ def _mix_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--verdicts", metavar="FILE", help="The verdict store.  [default: one per user]"
         ),
+        workers_option,
+        memory_option,
         click.option(
-            "--workers", metavar="N", type=int, help="Processes to use.  [default: all cores]"
+            "--ray", metavar="ADDRESS", help="Scan and measure on Ray: auto, or HOST:PORT."
         ),
     ]
     for option in reversed(options):

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import curate
-from curate.cli.commands.options import text_or_json, work_option
+from curate.cli.commands.options import memory_option, text_or_json, work_option, workers_option
 from curate.errors import CurateError
 
 
@@ -57,7 +57,8 @@ def sql(query: str | None, work: str, layout: str | None, out: str | None) -> No
 @click.argument("sources", metavar="[SOURCE]...", nargs=-1)
 @click.option("--sample", metavar="N", type=int, help="Only N random rows of each source.")
 @work_option
-@click.option("--workers", metavar="N", type=int, help="Processes to use.  [default: all cores]")
+@workers_option
+@memory_option
 def load(sources: tuple[str, ...], **options: Any) -> None:
     """Put the text and token counts of each SOURCE, or of all, into the view `loaded`.
 

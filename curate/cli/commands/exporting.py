@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 import curate
+from curate.cli.commands.options import memory_option, workers_option
 
 
 @click.command()
@@ -21,7 +22,8 @@ import curate
 )
 @click.option("--tokenizer", metavar="ID|DIR", help="For `tokens`: where the build's tokenizer is.")
 @click.option("--skip-unfit", is_flag=True, help="List and leave out rows that do not fit.")
-@click.option("--workers", metavar="N", type=int, help="Processes to use.  [default: all cores]")
+@workers_option
+@memory_option
 def export(folder: str, **options: Any) -> None:
     """Write the built mix in DIR again: in other shards, for a trainer, or as token ids.
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from curate import DEFAULT_SIMILARITY
+from curate.cli.commands.options import memory_option, workers_option
 from curate.cli.commands.pushing import public_option
 from curate.errors import CurateError
 
@@ -69,7 +70,8 @@ if TYPE_CHECKING:
 @click.option("--repo-id", metavar="OWNER/NAME")
 @public_option
 @click.option("--work", metavar="DIR", default=".curate", show_default=True, help="The workspace.")
-@click.option("--workers", metavar="N", type=int, help="Processes to use.  [default: all cores]")
+@workers_option
+@memory_option
 def traces(**options: Any) -> None:
     """Turn agent logs into anonymized, scored and deduplicated training data.
 

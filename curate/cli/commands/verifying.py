@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import curate
-from curate.cli.commands.options import text_or_json
+from curate.cli.commands.options import memory_option, text_or_json, workers_option
 
 
 @click.command()
@@ -14,7 +14,8 @@ from curate.cli.commands.options import text_or_json
 @click.option(
     "--tokenizer", metavar="ID|DIR", help="Where the build's tokenizer is, if not on the Hub."
 )
-@click.option("--workers", metavar="N", type=int, help="Processes to use.  [default: all cores]")
+@workers_option
+@memory_option
 @text_or_json
 def verify(folder: str, layout: str, **options: Any) -> None:
     """Check that the export in DIR is what its manifest says. Exits with 1 if it is not.

@@ -1,0 +1,143 @@
+"""`--ray`, on a real cluster of two nodes."""
+
+import os
+import random
+import signal
+import socket
+import time
+from contextlib import contextmanager
+
+import pytest
+from support.cluster import NODE, is_running_a_task, kill, local_cluster
+from support.processes import wait_for
+from support.rows import chat
+
+import curate
+from curate.api import building
+from curate.runtime import cluster as ray_workers
+from curate.runtime.cluster import Cluster, RayWorkers
+from curate.runtime.resources import Resources
+from curate.runtime.session import BatchSizes
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with local_cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def ray(cluster):
+    import ray
+
+    return ray
+
+
+@pytest.fixture
+def mix(project, monkeypatch):
+    """Some hundred tasks of each kind."""
+    draw = random.Random(0)
+    project.write(chat(f"Q{n}?", "word " * draw.randrange(1, 200)) for n in range(3000))
+    monkeypatch.setattr(building, "BATCH_SIZES", BatchSizes(8_000, 8_000))
+    return project.recipe()
+
+
+def workers(cluster, scratch, function, *samples):
+    return RayWorkers(Cluster(cluster.address, [function], samples), Resources().allot(0), scratch)
+
+
+def test_losing_a_node_midway_changes_no_byte(mix, cluster, ray):
+    mix.build(work=mix.folder / "alone")
+    expected = mix.files()
+    node, killed_in = cluster.add_node(**NODE), []
+
+    @contextmanager
+    def progress(stage, total, unit):
+        def advance(amount):
+            if stage == "Measuring" and not killed_in and is_running_a_task(node):
+                kill(node)
+                killed_in.append(stage)
+
+        yield advance
+
+    assert not mix.build(ray=cluster.address, progress=progress).was_up_to_date
+    assert killed_in
+    assert mix.files() == expected
+    assert not ray.is_initialized()
+
+
+def test_ctrl_c_ends_the_command_and_its_tasks(mix, cluster):
+    build = mix.start("--ray", cluster.address)
+    wait_for(lambda: is_running_a_task(cluster.head_node))
+    build.send_signal(signal.SIGINT)
+    assert build.communicate(timeout=20)[1].strip().endswith("Aborted!")
+    wait_for(lambda: not is_running_a_task(cluster.head_node), 20)
+
+
+class TestInTheCallersSession:
+    @pytest.fixture(scope="class", autouse=True)
+    @staticmethod
+    def session(cluster):
+        import ray
+
+        with ray.init(cluster.address):
+            yield
+            assert ray.is_initialized()
+
+    def test_a_plan_is_the_same(self, project, ray):
+        project.write([chat("Why?", "So."), chat("How?", "Thus.")])
+        alone = curate.forecast(project.recipe().mix, work="alone")
+        assert curate.forecast(project.mix, work=project.work, ray="auto") == alone
+        assert ray.is_initialized()
+        assert "has joined the Ray cluster at 127.0.0.1:" in project.refusal(ray="127.0.0.1:1")
+
+    def test_a_tasks_error_reads_as_it_does_without_ray(self, project):
+        (project.folder / "data.jsonl.gz").write_bytes(b"\x1f\x8b\x08 cut off")
+        project.recipe({"path": "data.jsonl.gz"})
+        assert project.refusal(ray="auto") == project.refusal()
+
+    def test_only_the_named_functions_leave_this_machine(self, cluster, tmp_path):
+        def there(_):
+            return os.getpid()
+
+        with workers(cluster, tmp_path, there) as pool:
+            assert pool.start(there, None)() != os.getpid()
+            assert pool.start(lambda _: os.getpid(), None)() == os.getpid()
+
+    def test_a_node_with_other_code_is_refused(self, cluster, tmp_path, monkeypatch):
+        monkeypatch.setattr(ray_workers, "cache_key", lambda: "another")
+        with (
+            workers(cluster, tmp_path, abs) as pool,
+            pytest.raises(curate.CurateError, match="Install the same versions on every node"),
+        ):
+            pool.start(abs, 1)()
+
+    def test_a_node_with_a_copy_of_a_source_is_refused(self, cluster, tmp_path):
+        source, copy = tmp_path / "source", tmp_path / "copy"
+        source.touch()
+        copy.touch()
+        with workers(cluster, tmp_path, abs, source) as pool:
+            copy.replace(source)
+            with pytest.raises(curate.CurateError, match=r"does not see the same .*source"):
+                pool.start(abs, 1)()
+
+    def test_leaving_cancels_what_still_runs(self, cluster, tmp_path):
+        with workers(cluster, tmp_path, time.sleep) as pool:
+            pool.start(time.sleep, 600)
+            wait_for(lambda: is_running_a_task(cluster.head_node))
+        wait_for(lambda: not is_running_a_task(cluster.head_node), 20)
+
+    def test_a_task_that_keeps_dying_is_explained(self, cluster, tmp_path, monkeypatch):
+        monkeypatch.setattr(ray_workers, "_RETRIES", 0)
+        with (
+            workers(cluster, tmp_path, os._exit) as pool,
+            pytest.raises(curate.CurateError, match="Ray gave up on a task"),
+        ):
+            pool.start(os._exit, 1)()
+
+
+def test_an_address_with_no_cluster_is_explained(mix, cluster):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        assert "cannot join" in mix.refusal(ray=f"127.0.0.1:{unused.getsockname()[1]}")
+    assert "must be `auto` or" in mix.refusal(ray="local")
