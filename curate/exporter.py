@@ -36,7 +36,7 @@ def export(
     recipe, tokenizer, template = plan.recipe, plan.tokenizer, plan.template
     with session.meanwhile(lambda beside: write_ledger(beside.database, folder / LEDGER_NAME)):
         shards = write_shards(session, folder, recipe)
-    shards += write_query_configs(session.workspace, plan, folder, shards)
+    shards += write_query_configs(session, plan, folder, shards)
     manifest = Manifest(
         generator="curate",
         format_version=FORMAT_VERSION,

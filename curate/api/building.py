@@ -138,11 +138,13 @@ def forecast(
 def _session(
     workspace: Workspace, plan: Plan, resources: Resources, ray: str | None, progress: Progress
 ) -> AbstractContextManager[Session]:
-    has_steps = bool(plan.steps) or any(source.steps for source in plan.sources)
+    has_sandbox = bool(plan.steps or plan.recipe.configs) or any(
+        source.steps for source in plan.sources
+    )
     allotment = resources.allot(
         plan.n_bytes,
         tokenizer_bytes=tokenizer_size(plan.tokenizer.folder),
-        n_databases=1 + has_steps,
+        n_databases=1 + has_sandbox,
     )
     samples = [file.path for source in plan.sources for file in source.files[:1]]
     samples.append(plan.tokenizer.folder / "tokenizer.json")

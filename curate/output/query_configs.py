@@ -12,13 +12,13 @@ from curate.output import shards
 from curate.output.manifest import Shard
 from curate.plan import Plan
 from curate.runtime.database import with_plain_sums
+from curate.runtime.session import Session
 from curate.runtime.slicing import row_groups
-from curate.runtime.workspace import Workspace
 from curate.transform.sandbox import TEXT_ROWS_PER_BATCH, explained, parquet, sandbox
 
 
 def write_query_configs(
-    workspace: Workspace, plan: Plan, folder: Path, written: list[Shard]
+    session: Session, plan: Plan, folder: Path, written: list[Shard]
 ) -> list[Shard]:
     """Each split is queried by itself, so that no query can mix them."""
     if not plan.recipe.configs:
@@ -26,7 +26,7 @@ def write_query_configs(
     of_mix = [shard for shard in written if shard.config == "default"]
     results = []
     # One thread, so that rows come in the same order every time.
-    with sandbox(workspace, plan.tables, folder, threads=1) as database:
+    with sandbox(session, plan.tables, folder, threads=1) as database:
         for split in dict.fromkeys(shard.split for shard in of_mix):
             paths = [folder / shard.path for shard in of_mix if shard.split == split]
             database.connection.execute(f"create or replace view mix as from {parquet(paths)}")

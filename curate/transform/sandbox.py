@@ -39,11 +39,11 @@ def reader_of(files: list[SourceFile]) -> str:
 
 @contextmanager
 def sandbox(
-    session: Session, tables: Mapping[str, list[SourceFile]], folder: Path
+    session: Session, tables: Mapping[str, list[SourceFile]], folder: Path, threads: int
 ) -> Iterator[Database]:
     """It opens only `folder` and the tables: another file's change would not redo the build."""
     spill = session.workspace.scratch / "sandbox"
-    with bounded_database(session.workers.count, session.database_bytes, spill) as database:
+    with bounded_database(threads, session.database_bytes, spill) as database:
         execute = database.connection.execute
         for name, files in tables.items():
             with explained(f"tables.{name}"):

@@ -40,7 +40,7 @@ def _run_list(
 ) -> Plan:
     sources = [each for each in plan.sources if source in (None, each.name)]
     names = [each.name for each in sources]
-    with sandbox(session, plan.tables, folder) as database:
+    with sandbox(session, plan.tables, folder, session.workers.count) as database:
         chain = Chain(session, plan, database, folder, source)
         chain.start(names, list(dict.fromkeys(name for s in sources for name in s.columns)))
         for step in steps:
