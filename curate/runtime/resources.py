@@ -12,7 +12,7 @@ from curate.runtime.workers import workers_for
 
 _log = logging.getLogger(__name__)
 
-# Measured peaks, rounded up: see docs/scaling.md.
+# Measured peaks, rounded up. docs/scaling.md lists them.
 _MAIN_BYTES = 300 << 20
 _WORKER_BYTES = 400 << 20
 _BYTES_PER_TOKENIZER_BYTE = 16
