@@ -7,6 +7,7 @@ import socket
 import time
 from contextlib import contextmanager
 
+import pyarrow.parquet as pq
 import pytest
 from support.cluster import NODE, is_running_a_task, kill, local_cluster
 from support.processes import wait_for
@@ -14,6 +15,8 @@ from support.rows import chat
 
 import curate
 from curate.api import building
+from curate.measure import measurer
+from curate.measure.candidates import measure
 from curate.runtime import cluster as ray_workers
 from curate.runtime.cluster import Cluster, RayWorkers
 from curate.runtime.resources import Resources
@@ -64,6 +67,13 @@ def test_losing_a_node_midway_changes_no_byte(mix, cluster, ray):
     assert killed_in
     assert mix.files() == expected
     assert not ray.is_initialized()
+
+
+def test_a_task_that_ran_twice_is_stored_once(mix, monkeypatch):
+    monkeypatch.setattr(measurer, "measure", lambda task: measure(task) and measure(task))
+    mix.build(workers=1)
+    parts = mix.work.glob("curate-cache/candidates/*/*.parquet")
+    assert sum(pq.read_metadata(part).num_rows for part in parts) == 3000
 
 
 def test_ctrl_c_ends_the_command_and_its_tasks(mix, cluster):

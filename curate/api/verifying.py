@@ -29,4 +29,4 @@ def verify(
         export.manifest.n_tokens * _WORK_PER_TOKEN, tokenizer_bytes=tokenizer_size(files.folder)
     )
     with Workers(allotment.n_workers) as pool:
-        return Verifier(export, pool, progress).run(files)
+        return Verifier(export, pool, progress).run(files, allotment)

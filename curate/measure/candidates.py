@@ -69,19 +69,18 @@ class MeasureTask(NamedTuple):
 
 
 def measure(task: MeasureTask) -> list[Path]:
-    """Write the task's rows as one or more parts."""
+    """Write the task's rows as parts in the scratch folder, for `measure_all` to store."""
     parts = []
     for batch in in_batches(task.places, task.part_bytes):
-        path = task.method.folder(task.workspace) / f"{uuid.uuid4().hex}.parquet"
-        with task.workspace.writing(path) as temporary:
-            pq.write_table(
-                _measure_batch(task.method, batch),
-                temporary,
-                compression="zstd",
-                compression_level=1,
-                use_dictionary=False,
-                write_statistics=False,
-            )
+        path = task.workspace.scratch / f"{uuid.uuid4().hex}.parquet"
+        pq.write_table(
+            _measure_batch(task.method, batch),
+            path,
+            compression="zstd",
+            compression_level=1,
+            use_dictionary=False,
+            write_statistics=False,
+        )
         parts.append(path)
     return parts
 

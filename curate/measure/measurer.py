@@ -50,7 +50,10 @@ def measure_all(session: Session, tasks: list[MeasureTask]) -> list[Path]:
     if tasks:
         with session.progress("Measuring", sum(map(_task_bytes, tasks)), "bytes") as advance:
             for task, written in zip(tasks, session.workers.map(measure, tasks), strict=True):
-                parts += written
+                # Ray may run a task twice, so only the run whose result came back is stored.
+                folder = task.method.folder(session.workspace)
+                folder.mkdir(parents=True, exist_ok=True)
+                parts += [part.replace(folder / part.name) for part in written]
                 advance(_task_bytes(task))
     return parts
 

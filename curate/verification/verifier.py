@@ -11,6 +11,7 @@ from curate.output.reading import Export
 from curate.runtime.database import Database
 from curate.runtime.keys import digest
 from curate.runtime.progress import Progress
+from curate.runtime.resources import Allotment
 from curate.runtime.scratch import scratch_database
 from curate.runtime.workers import Workers
 from curate.tokens.template import ChatTemplate
@@ -30,14 +31,14 @@ class Verifier:
         self._workers, self._progress = workers, progress
         self._result = Verification(str(export.folder), export.manifest.build_id)
 
-    def run(self, tokenizer: TokenizerFiles) -> Verification:
+    def run(self, tokenizer: TokenizerFiles, allotment: Allotment) -> Verification:
         export, result = self._export, self._result
         result.record(file_failures(export, self._progress), "files")
         changed = {failure.file for failure in result.failures}
         footers = read_footers(export)
         result.record(footers.failures, "schema")
         claims = claims_of(export, tokenizer, self._template(tokenizer, changed))
-        with scratch_database() as (database, scratch):
+        with scratch_database(allotment) as (database, scratch):
             tasks = list(self._tasks(claims, footers.usable, scratch))
             unread = self._check_row_groups(tasks)
             unread |= {s.path for s in self._manifest.shards} - footers.usable.keys()

@@ -20,6 +20,7 @@ from xopen import xopen
 
 from benchmarks.calls import call_of
 from curate.runtime.progress import silent
+from curate.runtime.resources import Resources
 from curate.runtime.session import BatchSizes, open_session
 from curate.runtime.workspace import Workspace
 from curate.scan.scanner import scan
@@ -55,7 +56,7 @@ def run(bench, results):
     workspace = Workspace(bench.scratch / "work")
     with (
         workspace.locked(),
-        open_session(workspace, 1 << 40, None, silent, BatchSizes()) as session,
+        open_session(workspace, Resources().allot(1 << 40), silent, BatchSizes()) as session,
     ):
         for name in (name for name in large if name == YARDSTICK or bench.wants(name)):
             seconds = [*inspect_seconds(small[name]), *inspect_seconds(large[name])]
