@@ -8,6 +8,7 @@ from curate.errors import CurateError as CurateError
 if TYPE_CHECKING:
     from curate.api.building import build as build
     from curate.api.building import forecast as forecast
+    from curate.api.cleaning import clean as clean
     from curate.api.comparing import diff as diff
     from curate.api.exploring import open_workspace as open_workspace
     from curate.api.exploring import query as query
@@ -29,6 +30,7 @@ DEFAULT_TOKENIZER = "HuggingFaceTB/SmolLM3-3B"
 _MODULES = {
     "build": "api.building",
     "build_traces": "traces.run",
+    "clean": "api.cleaning",
     "decode": "decoding",
     "diff": "api.comparing",
     "evaluate": "api.judging",
@@ -48,6 +50,11 @@ __all__ = ["CurateError", *_MODULES]
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `--help` and worker processes start quickly.
-    if name in _MODULES:
-        return getattr(import_module(f"curate.{_MODULES[name]}"), name)
-    raise AttributeError(f"module 'curate' has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'curate' has no attribute {name!r}")
+    function = getattr(import_module(f"curate.{_MODULES[name]}"), name)
+    if name != "decode":  # it is called for each row, and touches no file
+        function = import_module("curate.runtime.faults").explaining_faults()(function)
+        function.__module__ = __name__  # where pickle finds it
+    globals()[name] = function
+    return function

@@ -9,6 +9,7 @@ import click
 from curate import __version__
 from curate.cli.commands import (
     building,
+    cleaning,
     comparing,
     exploring,
     exporting,
@@ -19,6 +20,7 @@ from curate.cli.commands import (
     verifying,
 )
 from curate.errors import CurateError
+from curate.runtime.faults import explaining_faults
 from curate.runtime.startup import skip_pandas
 
 
@@ -28,20 +30,10 @@ class _Commands(click.Group):
 
         show_notices()
         try:
-            return super().invoke(ctx)
+            with explaining_faults():
+                return super().invoke(ctx)
         except CurateError as error:
             raise click.ClickException(printable(str(error))) from error
-        except RuntimeError as error:
-            if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
-                raise click.Abort from error
-            raise
-        except BrokenPipeError:
-            raise  # click ends quietly when a reader such as `head` has had enough
-        except OSError as error:
-            raise click.ClickException(
-                f"{error}. Check that the path can be read or written and that the disk has room, "
-                "then run the command again."
-            ) from error
 
 
 def run() -> None:
@@ -61,6 +53,7 @@ def main() -> None:
 for _command in (
     building.build,
     building.plan,
+    cleaning.clean,
     comparing.diff,
     exploring.load,
     exploring.show,

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import filelock
-
 from curate.conversion import receipt
 from curate.errors import CurateError
 from curate.output.folder import OwnFiles, WholeFolder, files_of
 from curate.output.manifest import read_manifest
 from curate.output.reading import Export
+from curate.runtime.faults import check_writable
 
 
 class Destination(WholeFolder):
@@ -39,20 +38,11 @@ class Destination(WholeFolder):
     @contextmanager
     def filling(self) -> Iterator[Path]:
         """`replacing`, for one run at a time."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        lock_path = self._new.with_suffix(".lock")
-        try:
-            lock = filelock.FileLock(lock_path).acquire(blocking=False)
-        except filelock.Timeout:
-            raise CurateError(
-                f"Another export is writing {self.path}. Wait for it, or choose another folder "
-                "with --out."
-            ) from None
-        with lock:
-            try:
-                self.recover()
-                self.check_replaceable()
-                with self.replacing() as folder:
-                    yield folder
-            finally:
-                lock_path.unlink()
+        check_writable(self.path.parent, "--out")
+        with self._staging.alone(
+            f"Another export is writing {self.path}. Wait for it, or choose another folder with "
+            "--out."
+        ):
+            self.check_replaceable()
+            with self.replacing() as folder:
+                yield folder

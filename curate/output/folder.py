@@ -1,14 +1,16 @@
 """The output folder appears whole or not at all, and holds nothing but what curate wrote."""
 
-import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from curate.errors import CurateError
-from curate.output.manifest import FILE_NAME, Manifest, read_manifest
+from curate.output.manifest import FILE_NAME, FORMAT_VERSION, Manifest, read_manifest
+from curate.runtime.faults import check_writable, explaining_faults
+from curate.runtime.formats import refuse_newer_json
 from curate.runtime.keys import digest, file_digest
+from curate.runtime.staging import Staging
 
 _LITTER = (".DS_Store", "Thumbs.db")
 
@@ -25,7 +27,6 @@ class WholeFolder(ABC):
     _run: str  # what messages call the work that fills it
 
     def __init__(self, path: Path, spared: dict[str, Path], owner: str) -> None:
-        """`owner` names the unfinished folders, and a lock must make them its alone."""
         self.path = path.expanduser().resolve()
         for what, inner in (spared | {"the current folder": Path.cwd()}).items():
             if inner.is_relative_to(self.path):
@@ -35,19 +36,16 @@ class WholeFolder(ABC):
                 )
         if self.path.is_mount():
             raise CurateError(f"{self.path} is a mount point. Give --out a folder inside it.")
-        stem = f".{self.path.name}.curate-{owner}"
-        self._new = self.path.with_name(f"{stem}.new")
-        self._old = self.path.with_name(f"{stem}.old")
+        self._staging = Staging(self.path, owner)
+        self._written = [self.path.parent]
 
     @abstractmethod
     def _own_files(self) -> OwnFiles | None:
         """None if curate did not write the folder."""
 
     def check_replaceable(self) -> None:
-        if not self.path.exists():
-            return
-        if not self.path.is_dir():
-            raise CurateError(f"{self.path} is a file. Give --out a folder.")
+        for folder in (self.path, self.path.parent, *self.path.glob("*/")):
+            check_writable(folder, "--out")
         present = {
             path.relative_to(self.path).as_posix()
             for path in self.path.rglob("*")
@@ -55,6 +53,7 @@ class WholeFolder(ABC):
         }
         if not present:
             return
+        refuse_newer_json(self.path / FILE_NAME, FORMAT_VERSION, "--out")
         own = self._own_files()
         if own is None:
             raise CurateError(
@@ -72,24 +71,15 @@ class WholeFolder(ABC):
             )
 
     def recover(self) -> None:
-        """Undo what a killed run left."""
-        if self._old.exists() and not self.path.exists():
-            self._old.rename(self.path)
-        for leftover in (self._new, self._old):
-            shutil.rmtree(leftover, ignore_errors=True)
+        self._staging.recover()
 
     @contextmanager
     def replacing(self) -> Iterator[Path]:
         """An empty folder that takes the output's place once the block has ended well."""
-        self._new.mkdir(parents=True)
-        try:
-            yield self._new
+        with self._staging.folder() as new, explaining_faults(*self._written):
+            yield new
             self.check_replaceable()
-            if self.path.exists():
-                self.path.rename(self._old)
-            self._new.rename(self.path)
-        finally:
-            self.recover()
+            self._staging.swap()
 
 
 class OutputFolder(WholeFolder):
@@ -97,6 +87,7 @@ class OutputFolder(WholeFolder):
 
     def __init__(self, path: Path, workspace: Path) -> None:
         super().__init__(path, {"the workspace": workspace}, digest(workspace)[:8])
+        self._written.append(workspace)
 
     def _own_files(self) -> OwnFiles | None:
         manifest = read_manifest(self.path)

@@ -1,6 +1,7 @@
 """The folder where a build keeps its caches and publishes its tables."""
 
 import datetime
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -8,11 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
-import filelock
 import msgspec
 
 from curate.errors import CurateError
+from curate.runtime.faults import check_writable, explaining_faults
+from curate.runtime.formats import refuse_newer_json
 from curate.runtime.keys import digest, file_digest, file_signature
+from curate.runtime.staging import held
 
 FORMAT_VERSION = 1
 
@@ -34,29 +37,38 @@ class Workspace:
         self.cache = self.root / "curate-cache"
         self.facts = self.cache / "facts"
         self.candidates = self.cache / "candidates"
+        self.loads = self.cache / "loads"
         self.scratch = self.cache / "scratch"
         self._state_file = self.root / "curate.json"
 
+    def exists(self) -> bool:
+        return self._state_file.is_file()
+
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Hold the workspace for one build, and clear what a killed build left half done."""
+    def held(self) -> Iterator[None]:
+        """Keep builds out. This writes no data, so it works on a full disk."""
+        self.state()  # a newer workspace is not touched
+        check_writable(self.cache, "--work")
         if not self.root.exists():
             self.root.mkdir(parents=True, exist_ok=True)
             (self.root / ".gitignore").write_text("*\n")
         self.cache.mkdir(exist_ok=True)
-        try:
-            lock = filelock.FileLock(self.cache / "lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise CurateError(
-                f"{self.root}: another build is using this workspace. Wait for it, or choose "
-                "another folder with --work."
-            ) from None
-        with lock:
+        refusal = (
+            f"{self.root}: another build is using this workspace. Wait for it, or choose another "
+            "folder with --work."
+        )
+        with held(self.cache / "lock", refusal):
+            yield
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the workspace for one build, and clear what a killed build left half done."""
+        with explaining_faults(self.root), self.held():
             state = self.state()
             shutil.rmtree(self.scratch, ignore_errors=True)
             self.scratch.mkdir()
-            self._save(state)
             try:
+                self._save(state)
                 yield
             finally:
                 shutil.rmtree(self.scratch, ignore_errors=True)
@@ -64,19 +76,14 @@ class Workspace:
     def state(self) -> State:
         if not self._state_file.exists():
             return State(FORMAT_VERSION, datetime.date.today())
+        refuse_newer_json(self._state_file, FORMAT_VERSION, "--work")
         try:
-            state = msgspec.json.decode(self._state_file.read_bytes(), type=State)
+            return msgspec.json.decode(self._state_file.read_bytes(), type=State)
         except msgspec.DecodeError as error:
             raise CurateError(
                 f"{self._state_file} is not a workspace file ({error}). Remove it, or choose "
                 "another folder with --work."
             ) from error
-        if state.format_version > FORMAT_VERSION:
-            raise CurateError(
-                f"{self.root}: a newer curate wrote this workspace (format "
-                f"{state.format_version}). Upgrade curate, or choose another folder with --work."
-            )
-        return state
 
     @contextmanager
     def writing(self, path: Path) -> Iterator[Path]:
@@ -96,17 +103,20 @@ class Workspace:
 
     @contextmanager
     def replacing_snapshot(self, *, has_outcomes: bool) -> Iterator[Path]:
-        self._save(State(FORMAT_VERSION, self.state().template_date, has_outcomes))
+        # The state claims no more than is true of both snapshots, as a kill may leave either.
+        last = self.state()
+        self._save(State(FORMAT_VERSION, last.template_date, has_outcomes and last.has_outcomes))
         with self.writing(self.snapshot) as path:
             yield path
+        self._save(State(FORMAT_VERSION, last.template_date, has_outcomes))
 
     def load_list(self, key: str) -> Path:
         """Says which rows of a source `curate load` brought in."""
-        return self.cache / "loads" / f"{key}.parquet"
+        return self.loads / f"{key}.parquet"
 
     def reader_spill(self) -> str:
         """Where a query may spill. DuckDB makes the folder when it must, and removes it."""
-        return str(self.cache / f"query-{uuid.uuid4().hex}")
+        return str(self.cache / f"query-{os.getpid()}-{uuid.uuid4().hex}")
 
     def record_export(self, inputs_key: str, build_id: str) -> None:
         self._save(msgspec.structs.replace(self.state(), inputs_key=inputs_key, build_id=build_id))
@@ -117,7 +127,8 @@ class Workspace:
             yield
         except (duckdb.InvalidInputException, duckdb.IOException) as error:
             raise CurateError(
-                f"A stored file cannot be read: {error}. Delete {self.cache}, and build again."
+                f"A stored file cannot be read: {error}. Delete {self.cache} with `curate clean "
+                "--all`, and build again."
             ) from error
 
     def _save(self, state: State) -> None:

@@ -41,11 +41,8 @@ def stored_scans(
     found: dict[str, Stored] = {}
     # A pack's list of keys is written last, so one that has it is whole.
     for listing in workspace.facts.glob("*.keys"):
-        facts, texts = listing.with_suffix(".parquet"), listing.with_suffix(".texts")
-        try:
-            listed = msgspec.json.decode(listing.read_bytes(), type=dict[str, _Listed])
-        except msgspec.DecodeError:
-            listed = {}
+        _, facts, texts = pack_files(listing)
+        listed = _listed(listing)
         is_outdated = files.keys().isdisjoint(listed) and any(
             signatures.get(old.origin, old.signature) != old.signature for old in listed.values()
         )
@@ -59,6 +56,14 @@ def stored_scans(
             for path in (listing, facts, texts):
                 path.unlink(missing_ok=True)
     return found
+
+
+def pack_files(listing: Path) -> tuple[Path, Path, Path]:
+    return listing, listing.with_suffix(".parquet"), listing.with_suffix(".texts")
+
+
+def keys_in(listing: Path) -> Iterable[str]:
+    return _listed(listing).keys()
 
 
 def write_pack(workspace: Workspace, files: list[SourceFile], results: Iterable[Scanned]) -> None:
@@ -88,6 +93,13 @@ def write_pack(workspace: Workspace, files: list[SourceFile], results: Iterable[
             for f in files
         }
         listing.write_bytes(msgspec.json.encode(listed))
+
+
+def _listed(listing: Path) -> dict[str, _Listed]:
+    try:
+        return msgspec.json.decode(listing.read_bytes(), type=dict[str, _Listed])
+    except msgspec.DecodeError:
+        return {}
 
 
 def _origin(file: SourceFile) -> str:

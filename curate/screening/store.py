@@ -15,6 +15,8 @@ import platformdirs
 
 from curate.errors import CurateError
 from curate.runtime.database import Database, connect, literal
+from curate.runtime.faults import check_writable, explaining_faults
+from curate.runtime.formats import refuse_newer
 
 FORMAT_VERSION = 1
 PATH_VARIABLE = "CURATE_VERDICTS"
@@ -35,18 +37,16 @@ class VerdictStore:
     @contextmanager
     def attached(self, database: Database) -> Iterator[None]:
         """As the database `store`. What the block wrote is on disk when it ends."""
-        if not self.path.exists():
-            self._create()
-        self._attach(database)
-        try:
-            self._check_format(database)
-            yield
-        except duckdb.IOException as error:
-            raise CurateError(
-                f"{self.path}: {error}. Check that the disk has room, and build again."
-            ) from error
-        finally:
-            database.connection.execute("detach store")
+        check_writable(self.path.parent, "--verdicts")
+        with explaining_faults(self.path.parent):
+            if not self.path.exists():
+                self._create()
+            self._attach(database)
+            try:
+                self._check_format(database)
+                yield
+            finally:
+                database.connection.execute("detach store")
 
     def _create(self) -> None:
         """Whole or not at all, and never over one that another build has just made."""
@@ -65,7 +65,7 @@ class VerdictStore:
                 database.connection.execute(f"attach {literal(self.path)} as store (type duckdb)")
                 return
             except duckdb.Error as error:
-                if "conflict" not in str(error).lower():
+                if "conflict" not in str(error).replace(str(self.path), "").lower():
                     raise self._foreign(str(error)) from error
             if poll == _POLLS_BEFORE_SAYING_SO:
                 _log.warning(f"Waiting for another program to close {self.path}.")
@@ -76,11 +76,7 @@ class VerdictStore:
             [(version,)] = database.connection.sql("from store.curate_format").fetchall()
         except duckdb.CatalogException as error:
             raise self._foreign("it is another kind of database") from error
-        if version > FORMAT_VERSION:
-            raise CurateError(
-                f"{self.path}: a newer curate wrote these verdicts (format {version}). Upgrade "
-                "curate, or name another file with --verdicts."
-            )
+        refuse_newer(self.path, version, FORMAT_VERSION, "--verdicts")
 
     def _foreign(self, cause: str) -> CurateError:
         return CurateError(

@@ -1,0 +1,1 @@
+"""`curate clean`."""
