@@ -37,7 +37,6 @@ class WholeFolder(ABC):
         if self.path.is_mount():
             raise CurateError(f"{self.path} is a mount point. Give --out a folder inside it.")
         self._staging = Staging(self.path, owner)
-        self._written = [self.path.parent]
 
     @abstractmethod
     def _own_files(self) -> OwnFiles | None:
@@ -76,7 +75,7 @@ class WholeFolder(ABC):
     @contextmanager
     def replacing(self) -> Iterator[Path]:
         """An empty folder that takes the output's place once the block has ended well."""
-        with self._staging.folder() as new, explaining_faults(*self._written):
+        with self._staging.folder() as new, explaining_faults(self.path.parent):
             yield new
             self.check_replaceable()
             self._staging.swap()
@@ -87,7 +86,6 @@ class OutputFolder(WholeFolder):
 
     def __init__(self, path: Path, workspace: Path) -> None:
         super().__init__(path, {"the workspace": workspace}, digest(workspace)[:8])
-        self._written.append(workspace)
 
     def _own_files(self) -> OwnFiles | None:
         manifest = read_manifest(self.path)

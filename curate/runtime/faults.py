@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from curate.errors import CurateError
@@ -16,6 +17,8 @@ _NO_ROOM = {
     errno.EDQUOT: "your disk quota is used up. Free some space, for instance with `curate clean`,",
     errno.EFBIG: "a file has outgrown `ulimit -f` or the file system. Raise the limit",
 }
+# Of this block and those around it.
+_written: ContextVar[tuple[Path, ...]] = ContextVar("written", default=())
 
 
 class _Explained(CurateError):
@@ -26,18 +29,20 @@ class _Explained(CurateError):
 def explaining_faults(*written: Path) -> Iterator[None]:
     """`written` are the folders that the block writes to: a failed write seldom names its file."""
     earlier = sys.exception()  # one that the caller is handling
+    outer = _written.set(_written.get() + written)
     try:
         yield
     except (_Explained, BrokenPipeError):
         raise
     except Exception as error:
         chain = list(_chain(error, earlier))
-        # DuckDB, and a library that is being imported, wrap Ctrl-C in an error of their own.
-        if any(isinstance(each, KeyboardInterrupt) for each in chain):
+        if any(map(_is_ctrl_c, chain)):
             raise KeyboardInterrupt from None
-        if message := _lack_of_room(chain, written) or _other_fault(error):
+        if message := _lack_of_room(chain, _written.get()) or _other_fault(error):
             raise _Explained(message) from error
         raise
+    finally:
+        _written.reset(outer)
 
 
 def check_writable(folder: Path, option: str) -> None:
@@ -55,6 +60,12 @@ def _chain(error: BaseException | None, end: BaseException | None) -> Iterator[B
     while error is not None and error is not end:
         yield error
         error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+
+
+def _is_ctrl_c(error: BaseException) -> bool:
+    """DuckDB, and a library that is being imported, make an error of their own of it."""
+    in_words = re.match(r"Query interrupted$|.*: KeyboardInterrupt:? *(\n|$)", str(error))
+    return isinstance(error, KeyboardInterrupt) or bool(in_words)
 
 
 def _lack_of_room(chain: list[BaseException], written: tuple[Path, ...]) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import huggingface_hub as hub
 
 from curate.errors import CurateError
+from curate.runtime.faults import explaining_faults
 
 Kind = Literal["dataset", "model"]
 
@@ -50,7 +51,7 @@ class Repository:
             def __init__(self, *args: Any, **options: Any) -> None:
                 super().__init__(*args, **options | {"delay": 2, "leave": False})  # type: ignore[no-untyped-call]
 
-        with _explained(self.name):
+        with explaining_faults(Path(hub.constants.HF_HUB_CACHE)), _explained(self.name):
             folder = hub.snapshot_download(
                 self.name,
                 repo_type=self.kind,
