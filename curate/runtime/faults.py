@@ -21,8 +21,8 @@ _NO_ROOM = {
 _written: ContextVar[tuple[Path, ...]] = ContextVar("written", default=())
 
 
-class _Explained(CurateError):
-    pass
+class SystemFault(CurateError):
+    """Explained already, so the blocks around it leave it as it is."""
 
 
 @contextmanager
@@ -32,14 +32,14 @@ def explaining_faults(*written: Path) -> Iterator[None]:
     outer = _written.set(_written.get() + written)
     try:
         yield
-    except (_Explained, BrokenPipeError):
+    except (SystemFault, BrokenPipeError):
         raise
     except Exception as error:
         chain = list(_chain(error, earlier))
         if any(map(_is_ctrl_c, chain)):
             raise KeyboardInterrupt from None
         if message := _lack_of_room(chain, _written.get()) or _other_fault(error):
-            raise _Explained(message) from error
+            raise SystemFault(message) from error
         raise
     finally:
         _written.reset(outer)
