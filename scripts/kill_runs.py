@@ -54,7 +54,8 @@ def main(kills: int, interrupts: int, seed: int, rows: int) -> None:
             for _ in range(at, interrupts, len(COMMANDS)):
                 slowest = max(slowest, seconds := interrupt(trial, draw))
                 click.echo(f"{command}: gone {seconds:.2f} s after Ctrl-C")
-    click.echo(f"All {kills} reruns gave the bytes of an unbroken run.")
+    if kills:
+        click.echo(f"All {kills} reruns gave the bytes of an unbroken run.")
     if interrupts:
         click.echo(f"The slowest of {interrupts} stops after Ctrl-C took {slowest:.2f} s.")
     sys.exit(slowest > SECONDS_TO_STOP)

@@ -87,8 +87,8 @@ def test_a_killed_command_resumes_and_its_earlier_result_stays_whole(
     trial = Trial(command, project.folder / command, small_tokenizer, n_rows=200)
     assert trial.kill_at_step(trial.n_steps * 2 // 3)
     trial.check_rerun()
-    if command == "build":
-        assert trial.kill_after(0.4, with_workers=False)
+    if command == "export":
+        assert trial.kill_after(0.3, with_workers=False)
         trial.check_rerun()
 
 
@@ -318,7 +318,8 @@ def test_a_read_only_folder(project, folder, advice):
         (project.folder / folder).chmod(0o555)
         run = project.command(*BUILD, preexec_fn=without_roots_rights)
         assert str(project.folder / folder) in message(run) and advice in message(run)
-        assert advice in message(in_python(preexec_fn=without_roots_rights))
+        if advice == "written":  # the one that no check finds beforehand
+            assert advice in message(in_python(preexec_fn=without_roots_rights))
         (project.folder / folder).chmod(0o755)
     assert_recovers(project)
 
