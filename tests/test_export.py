@@ -10,7 +10,7 @@ from support.project import read_config
 from support.rows import chat, numbered, tool_chat
 from support.tokenizers import SMOL
 
-from curate.output import exporter
+from curate import CurateError, exporter
 
 LOAD = """
 import datasets, json, sys
@@ -114,7 +114,7 @@ def test_a_failed_export_leaves_the_last_one_whole(project, monkeypatch):
     project.run(numbered(3))
     before, beside = project.files(), set(project.folder.iterdir())
     monkeypatch.setattr(exporter, "render_card", fail)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(CurateError, match="the disk is full"):
         project.recipe({"budget": 1}).build()
     assert project.files() == before
     assert set(project.folder.iterdir()) == beside

@@ -9,6 +9,7 @@ import msgspec
 
 from curate.errors import CurateError, suggestion
 from curate.output.manifest import FILE_NAME, FORMAT_VERSION, TEMPLATE_NAMES, Manifest, Shard
+from curate.runtime.formats import refuse_newer_json
 from curate.runtime.keys import file_digests
 from curate.runtime.progress import Progress
 
@@ -21,10 +22,6 @@ _OTHER_OUTPUTS = {
     "export.json": "This is a trainer's format from `curate export`. ",
     "dataset_card.md": "These are traces, which `curate traces --push-to-hub` publishes. ",
 }
-
-
-class _Header(msgspec.Struct):
-    format_version: int
 
 
 @dataclass(frozen=True)
@@ -40,14 +37,9 @@ class Export:
             raise CurateError(
                 f"There is no {path}. {next(known, '')}Name a folder that `curate build` wrote."
             )
-        content = path.read_bytes()
+        refuse_newer_json(path, FORMAT_VERSION)
         try:
-            version = msgspec.json.decode(content, type=_Header).format_version
-            if version > FORMAT_VERSION:
-                raise CurateError(
-                    f"A newer curate wrote {path} (format {version}). Upgrade curate."
-                )
-            manifest = msgspec.json.decode(content, type=Manifest)
+            manifest = msgspec.json.decode(path.read_bytes(), type=Manifest)
         except msgspec.DecodeError as error:
             raise CurateError(
                 f"{path} is not a manifest of curate's ({error}). Restore it, or build again."

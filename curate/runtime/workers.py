@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import cache
+from multiprocessing import resource_tracker
 from typing import Self, TypeVar
 
 import loky
@@ -97,6 +98,7 @@ def _explaining_death() -> Iterator[None]:
 @contextmanager
 def deaf_children() -> Iterator[None]:
     """Processes started in this block never get Ctrl-C, not even while they import."""
+    resource_tracker.ensure_running()  # loky would start it in the block, which unblocks Ctrl-C
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

@@ -1,10 +1,9 @@
 """The Python API of `curate traces`."""
 
 import os
-import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from curate.sources.finding.patterns import Finder, Subset
 from curate.sources.reading import Reading, Steps
 from curate.traces import pipeline, scenarios, synthetic
 from curate.traces.card import Report, Settings
+from curate.traces.destination import filling
 
 _MOCK_SESSIONS = 50
 # Redaction takes several times as long as reading, so workers repay their start sooner.
@@ -99,7 +99,7 @@ def build_traces(
             synthetic.write_logs(paths[0], _MOCK_SESSIONS, multi_turn=True)
         finder = Finder(None, own_folders=[out, workspace.cache], option="--output-dir")
         matches = [finder.match(str(path), Path.cwd(), Subset()) for path in paths]
-        folder = stack.enter_context(_staging(out))
+        folder = stack.enter_context(filling(out))
         if matches:
             ollama = find_ollama(ollama_url, llm_model) if llm_redact else None
             steps = Steps(policy, ollama, score=True, finds_ids=True, only_session=session_id or "")
@@ -119,9 +119,6 @@ def build_traces(
             found += synthetic.scenarios(generate_scenarios)
             scenarios.write_scenarios(found, folder)
         names = sorted(path.name for path in folder.iterdir())
-    for stale in set(scenarios.FILES).difference(names):
-        # They would still hold what this run was told to remove.
-        (out / stale).unlink(missing_ok=True)
 
     if destination:
         from curate.traces.pushing import push_traces
@@ -156,21 +153,3 @@ def _inputs(
     if session_id and not (paths or is_mock):
         return [Path(os.environ.get("HERMES_HOME") or "~/.hermes")]
     return paths
-
-
-@contextmanager
-def _staging(out: Path) -> Iterator[Path]:
-    """A folder whose files move into `out` once the block has ended well."""
-    if out.exists() and not out.is_dir():
-        raise CurateError(f"{out} is a file. Give --output-dir a folder.")
-    is_new, staging = not out.exists(), out / ".curate-new"
-    shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir(parents=True)
-    try:
-        yield staging
-        for path in staging.iterdir():
-            path.replace(out / path.name)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        if is_new and not any(out.iterdir()):
-            out.rmdir()
