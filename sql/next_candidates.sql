@@ -1,5 +1,6 @@
 -- The pending rows that should fill a source's target, going by what its measured rows yielded
 -- for their size. `reach` grows each round, so a poor estimate costs few rounds.
+insert into wanted
 with before_cut as (
     select
         selection.*,
@@ -52,11 +53,11 @@ chosen as (
     )
 )
 
-select file_key, source_row, byte_offset, n_bytes
+select $source, file_key, source_row, byte_offset, n_bytes
 from chosen
 union all
 -- The rows that would take their places in a capped group.
-select file_key, source_row, byte_offset, n_bytes
+select source, file_key, source_row, byte_offset, n_bytes
 from selection
 inner join pool using (source, rank)
 semi join chosen using (cap_key)

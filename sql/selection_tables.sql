@@ -49,3 +49,8 @@ create table selection (
     part varchar,
     part_row bigint
 );
+
+-- The rows to measure next, from next_candidates.sql and unmeasured_pool.sql.
+create table wanted (
+    source varchar, file_key varchar, source_row bigint, byte_offset bigint, n_bytes bigint
+);

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from curate.errors import CurateError, suggestion
 from curate.exploration.files import source_file
-from curate.measure.candidates import MeasureTask, Method
-from curate.measure.measurer import measure_all
+from curate.measure.candidates import Method
+from curate.measure.measurer import measure_all, measure_tasks
 from curate.rules.text_rules import TextRules
 from curate.runtime.database import literal, literal_globs
 from curate.runtime.session import Session
 from curate.snapshot.origins import SourceOrigin
-from curate.sources.places import in_tasks
 from curate.tokens.tokenizer_files import find_tokenizer
 
 
@@ -51,9 +50,10 @@ def _load(
         key: source_file(packed, stored, workspace)
         for key, packed in database.run("load_files").fetchall()
     }
-    limit = session.sizes.measure_bytes
-    places = in_tasks(database.run("load_missing").fetchall(), files, limit, session.workers.count)
-    note(measure_all(session, [MeasureTask(method, workspace, each, 2 * limit) for each in places]))
+    missing = database.relation("load_missing")
+    if total_bytes := missing.sum("n_bytes").fetchall()[0][0]:
+        tasks = measure_tasks(session, method, missing.iter_rows(), files)
+        note(measure_all(session, tasks, total_bytes))
     # Written last, so that `loaded` never shows a part of what was asked for.
     with workspace.writing(workspace.load_list(load_key)) as path:
         [totals] = database.run("load_list", {"path": literal(path)}, source=source).fetchall()

@@ -1,6 +1,10 @@
 """The build's side of measuring: hand out candidates, and keep the table `measured`."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from curate.measure.benchmark_index import benchmark_index
@@ -10,6 +14,7 @@ from curate.rules.routing import Router
 from curate.runtime.database import literal_glob
 from curate.runtime.session import Session
 from curate.sources.places import Wanted, in_tasks, n_bytes
+from curate.sources.reader import SourceFile
 
 
 class Measurer:
@@ -24,9 +29,15 @@ class Measurer:
         folders = {method.folder(session.workspace) for method in self._methods.values()}
         self._load([part for folder in folders for part in folder.glob("*.parquet")])
 
-    def measure(self, wanted: dict[str, list[Wanted]]) -> None:
-        """Measure these rows of each source."""
-        self._load(measure_all(self._session, list(self._tasks(wanted))))
+    def measure_wanted(self) -> None:
+        """Measure the rows in the table `wanted`, and empty it."""
+        database = self._session.database
+        [(total_bytes,)] = database.run("wanted_bytes").fetchall()
+        if total_bytes:
+            with closing(self._tasks()) as tasks:
+                parts = measure_all(self._session, tasks, total_bytes)
+            self._load(parts)
+        database.connection.execute("delete from wanted")
 
     def _load(self, parts: list[Path]) -> None:
         if parts:
@@ -34,27 +45,38 @@ class Measurer:
             with self._session.workspace.reading_cache():
                 self._session.database.run("measured", paths=paths, is_routing=self._is_routing)
 
-    def _tasks(self, wanted: dict[str, list[Wanted]]) -> Iterator[MeasureTask]:
-        """Sources that share a method share their parts, so no row is measured twice."""
-        limit = self._session.sizes.measure_bytes
-        for method in {method.key: method for method in self._methods.values()}.values():
-            sharing = [rows for name, rows in wanted.items() if self._methods[name] == method]
-            rows = sorted({row for of_source in sharing for row in of_source})
-            for places in in_tasks(rows, self._files, limit, self._session.workers.count):
-                yield MeasureTask(method, self._session.workspace, places, 2 * limit)
+    def _tasks(self) -> Generator[MeasureTask, None, None]:
+        methods = {method.key: method for method in self._methods.values()}
+        rows = self._session.database.relation("wanted_rows").iter_rows()
+        for key, of_method in groupby(rows, itemgetter(0)):
+            wanted = (row[1:] for row in of_method)
+            yield from measure_tasks(self._session, methods[key], wanted, self._files)
 
 
-def measure_all(session: Session, tasks: list[MeasureTask]) -> list[Path]:
-    """The parts that the tasks wrote."""
+def measure_tasks(
+    session: Session, method: Method, rows: Iterable[Wanted], files: Mapping[str, SourceFile]
+) -> Iterator[MeasureTask]:
+    limit = session.sizes.measure_bytes
+    for places in in_tasks(rows, files, limit, session.workers.count):
+        yield MeasureTask(method, session.workspace, places, 2 * limit)
+
+
+def measure_all(session: Session, tasks: Iterable[MeasureTask], total_bytes: int) -> list[Path]:
+    """The parts that the tasks wrote. Tasks are drawn as needed: there may be millions of rows."""
+    started: deque[tuple[Path, int]] = deque()
     parts: list[Path] = []
-    if tasks:
-        with session.progress("Measuring", sum(map(_task_bytes, tasks)), "bytes") as advance:
-            for task, written in zip(tasks, session.workers.map(measure, tasks), strict=True):
-                # Ray may run a task twice, so only the run whose result came back is stored.
-                folder = task.method.folder(session.workspace)
-                folder.mkdir(parents=True, exist_ok=True)
-                parts += [part.replace(folder / part.name) for part in written]
-                advance(_task_bytes(task))
+
+    def noted(task: MeasureTask) -> MeasureTask:
+        started.append((task.method.folder(session.workspace), n_bytes(task.places)))
+        return task
+
+    with session.progress("Measuring", total_bytes, "bytes") as advance:
+        for written in session.workers.map(measure, map(noted, tasks)):
+            # Ray may run a task twice, so only the run whose result came back is stored.
+            folder, task_bytes = started.popleft()
+            folder.mkdir(parents=True, exist_ok=True)
+            parts += [part.replace(folder / part.name) for part in written]
+            advance(task_bytes)
     return parts
 
 
@@ -70,7 +92,3 @@ def _method(plan: Plan, source: PlannedSource, index: Path | None, reference_onl
         counts_stopped_rows=source.measures_whole_pool,
         reference_only=reference_only,
     )
-
-
-def _task_bytes(task: MeasureTask) -> int:
-    return n_bytes(task.places)

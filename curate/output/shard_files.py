@@ -15,7 +15,8 @@ _SPILL_SCHEMA = TEXT_SCHEMA.append(pa.field("position", pa.int64()))
 
 
 class Scatter(NamedTuple):
-    parts: pa.Table  # rows of sql/part_moves.sql
+    parts: tuple[str, ...]
+    moves: pa.Table  # rows of sql/moves_of_parts.sql
     spill: Path
 
 
@@ -39,16 +40,16 @@ def shard_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
 
 def scatter(task: Scatter) -> list[int]:
     """Returns the shard of each batch that it wrote."""
-    lists = task.parts["moves"].combine_chunks()
-    moves = pa.RecordBatch.from_struct_array(lists.flatten())
-    parts, rows, n_rows = [], [], 0
-    for path, wanted in zip(task.parts["part"].to_pylist(), lists, strict=True):
+    [moves] = task.moves.combine_chunks().to_batches()
+    part_indexes, part_rows = moves["part_index"].to_numpy(), moves["part_row"].to_numpy()
+    parts, row_of_move, n_rows = [], np.empty(len(moves), np.int64), 0
+    for index, path in enumerate(task.parts):
         # A part may hold many rows that an earlier, larger build measured.
-        kept, places = np.unique(wanted.values.field("part_row"), return_inverse=True)
+        kept, places = np.unique(part_rows[own := part_indexes == index], return_inverse=True)
         parts.append(pq.ParquetFile(path).read(TEXT_SCHEMA.names, use_threads=False).take(kept))
-        rows.append(places + n_rows)
+        row_of_move[own] = places + n_rows
         n_rows += len(kept)
-    texts, row_of_move = pa.concat_tables(parts).cast(TEXT_SCHEMA).combine_chunks(), np.hstack(rows)
+    texts = pa.concat_tables(parts).cast(TEXT_SCHEMA).combine_chunks()
     del parts
     targets = moves["shard_id"].to_numpy()
     shard_ids: list[int] = np.unique(targets).tolist()

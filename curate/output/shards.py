@@ -69,14 +69,14 @@ def _rows_of(shard: Row, database: Database, recipe: Recipe) -> pa.Table:
 
 
 def _scatter_all(session: Session) -> Iterator[tuple[Path, list[int], int]]:
-    parts = session.database.table("part_moves")
-    sizes = parts["text_bytes"].to_numpy()
-    groups = slices(sizes, session.sizes.scatter_bytes)
-    tasks = [
-        # `take` copies. A slice would be pickled with all of the table behind it.
-        Scatter(parts.take(np.arange(start, stop)), session.workspace.scratch / f"spill-{start}")
-        for start, stop in groups
-    ]
+    database = session.database
+    parts, sizes = zip(*database.run("part_moves").fetchall(), strict=True)
+    groups = slices(np.array(sizes), session.sizes.scatter_bytes)
+    spills = [session.workspace.scratch / f"spill-{start}" for start, _ in groups]
+    tasks = (
+        Scatter(parts[start:stop], database.table("moves_of_parts", start=start, stop=stop), spill)
+        for (start, stop), spill in zip(groups, spills, strict=True)
+    )
     results = session.workers.map(scatter, tasks)
-    for task, (start, stop), shard_ids in zip(tasks, groups, results, strict=True):
-        yield task.spill, shard_ids, int(sizes[start:stop].sum())
+    for spill, (start, stop), shard_ids in zip(spills, groups, results, strict=True):
+        yield spill, shard_ids, sum(sizes[start:stop])

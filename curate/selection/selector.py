@@ -48,9 +48,9 @@ class Selector:
         database, plan = self._database, self._plan
         whole = [source for source in plan.sources if source.measures_whole_pool]
         self._measurer = Measurer(self._session, plan, reference_only=reference_only)
-        self._measurer.measure(
-            {s.name: database.run("unmeasured_pool", source=s.name).fetchall() for s in whole}
-        )
+        for source in whole:
+            database.run("unmeasured_pool", source=source.name)
+        self._measurer.measure_wanted()
         for name in plan.recipe.screens:
             if self._screener and (names := [s.name for s in whole if name in s.named_scores]):
                 database.run(
@@ -95,10 +95,10 @@ class Selector:
     def _measure_to_the_cuts(self, sources: list[str], reach: int = 1) -> None:
         sizes, unsettled = self._session.sizes, list(sources)
         while unsettled:
-            wanted = {}
+            n_wanted = {}
             for name in unsettled:
                 self._database.run("selection", source=name, max_tokens=self._max_tokens)
-                wanted[name] = self._database.run(
+                [(n_wanted[name],)] = self._database.run(
                     "next_candidates",
                     source=name,
                     reach=float(reach),
@@ -106,8 +106,8 @@ class Selector:
                     spare_tokens=sizes.spare_tokens,
                 ).fetchall()
             # A source is final only once those before it are, as their documents suppress its own.
-            while unsettled and not wanted[unsettled[0]]:
+            while unsettled and not n_wanted[unsettled[0]]:
                 unsettled.pop(0)
-            self._measurer.measure(wanted)
+            self._measurer.measure_wanted()
             self._check.start()
             reach *= 2

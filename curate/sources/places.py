@@ -1,7 +1,7 @@
 """Rows to fetch, gathered into tasks of a fair size."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from curate.sources.record import Locator
 # (file_key, source_row, byte_offset, n_bytes)
 Wanted = tuple[str, int, int, int]
 Place = tuple[SourceFile, list[Locator]]
+_ROWS_AT_ONCE = 200_000
 
 
 class Fetched(NamedTuple):
@@ -60,10 +61,10 @@ def _places(
 ) -> Iterator[Place]:
     for key, rows_of_file in groupby(rows, key=itemgetter(0)):
         file = files[key]
-        locators = [Locator(*row[1:]) for row in rows_of_file]
-        n_pieces = n_bytes([(file, locators)]) // task_bytes + 1
-        if n_pieces > 1 and not file.is_seekable():  # every piece pays for decompression
-            n_pieces = min(n_pieces, n_workers)
-        step = -(-len(locators) // n_pieces)
-        for start in range(0, len(locators), step):
-            yield file, locators[start : start + step]
+        while locators := [Locator(*row[1:]) for row in islice(rows_of_file, _ROWS_AT_ONCE)]:
+            n_pieces = n_bytes([(file, locators)]) // task_bytes + 1
+            if n_pieces > 1 and not file.is_seekable():  # every piece pays for decompression
+                n_pieces = min(n_pieces, n_workers)
+            step = -(-len(locators) // n_pieces)
+            for start in range(0, len(locators), step):
+                yield file, locators[start : start + step]
