@@ -350,7 +350,7 @@ def test_damaged_input_is_refused(mix, tmp_path, out, format):
     copy = copied(mix, tmp_path)
     shard = min(copy.out.glob("default/*"))
     shard.write_bytes(shard.read_bytes().replace(b"PAR1", b"PAR2", 1))
-    assert f"{shard} differs" in refusal(copy, format, out)
+    assert f"{shard} has changed" in refusal(copy, format, out)
     shard.unlink()
     assert f"{shard} is missing" in refusal(copy, format, out)
     assert not out.exists()

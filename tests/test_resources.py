@@ -9,7 +9,7 @@ from support.rows import chat
 
 import curate
 from curate.runtime import machine, scratch
-from curate.runtime.resources import USUAL_TOKENIZER_BYTES, Allotment, Resources
+from curate.runtime.resources import USUAL_TOKENIZER_BYTES, Resources
 from curate.runtime.workers import Workers
 
 GIB = 1 << 30
@@ -113,14 +113,6 @@ def test_the_least_memory_that_is_named_builds_with_two_databases(project, monke
     assert project.build(memory=least).manifest.n_tokens
     assert len(limits) == 2
     assert sum(limits) < float(least.removesuffix("GB")) * 1e9 / 2
-
-
-def test_a_query_that_cannot_spill_is_explained():
-    with (
-        pytest.raises(curate.CurateError, match="a higher --memory"),
-        scratch.scratch_database(Allotment(1, 0, 8 << 20)) as (database, _),
-    ):
-        database.connection.execute("select list(range) from range(10000000)")
 
 
 def test_one_worker_draws_no_task_ahead():

@@ -87,8 +87,8 @@ def _other_fault(error: Exception) -> str | None:
     cause = str(error).partition("\n")[0].rstrip(".")
     if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
         return (
-            f"Memory ran out{f' ({cause})' * bool(cause)}. Run the command again with more memory "
-            "or a lower --workers; what was finished is kept."
+            f"Memory ran out{f' ({cause})' * bool(cause)}. Run the command again with a higher "
+            "--memory or a lower --workers; what was finished is kept."
         )
     if not _is_io(error):
         return None

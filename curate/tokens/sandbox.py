@@ -4,11 +4,13 @@ import datetime
 import json
 from collections.abc import Callable
 from itertools import count
+from types import BuiltinMethodType, MethodType
 from typing import Any, NoReturn
 
 from jinja2 import Template, TemplateError, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from curate.tokens.tool_loops import wrap_steady_loops
@@ -45,7 +47,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
         tree = wrap_steady_loops(self.parse(text), wrap)
         tree.set_environment(self)
-        return self.from_string(tree)
+        template = self.from_string(tree)
+        template.globals = dict(template.globals)  # every render copies them
+        return template
 
     def render(
         self, template: Template, context: dict[str, Any], printed: dict[int, str]
@@ -71,6 +75,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if type(obj) is dict and attribute not in _DICT_ATTRIBUTES:
             return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
         return super().getattr(obj, attribute)
+
+    def call(self, context: Context, obj: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        # These can carry none of the marks that Jinja looks for, at more cost than the call's.
+        kind = type(obj)
+        if kind is BuiltinMethodType or (kind is MethodType and type(obj.__self__) is _Blocks):
+            keywords.pop("_loop_vars", None)
+            keywords.pop("_block_vars", None)
+            return obj(*arguments, **keywords)
+        return super().call(context, obj, *arguments, **keywords)
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         # Jinja's answer depends on the type and the name alone, and takes a dozen checks.
