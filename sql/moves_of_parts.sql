@@ -1,3 +1,3 @@
-select part_id - $start as part_index, part_row, shard_id, position
+select part_number - $start as part_index, part_row, shard_id, position
 from moves
-where part_id >= $start and part_id < $stop;
+where part_number >= $start and part_number < $stop;

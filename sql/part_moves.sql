@@ -1,15 +1,13 @@
 -- One row per row of a shard: where its text is stored, and which place it takes.
-create or replace table stored_parts as
-select part, row_number() over (order by part) - 1 as part_id, sum(text_bytes)::bigint as text_bytes
-from placements
-group by part;
-
 create or replace table moves as
-select part_id, part_row, shard_id, position
+select
+    dense_rank() over (order by part_id) - 1 as part_number, part_row, shard_id, position
 from placements
-inner join stored_parts using (part)
-order by part_id;
+order by part_number;
 
-select part, text_bytes
-from stored_parts
+-- The parts in that order.
+select part, sum(text_bytes)::bigint as text_bytes
+from placements
+inner join stored_parts using (part_id)
+group by part_id, part
 order by part_id;
