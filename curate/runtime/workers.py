@@ -31,6 +31,7 @@ ENVIRONMENT = {
     # glibc would hand each long row's memory back to the system, and fault it in again.
     "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
 }
 _TASKS_AHEAD_PER_WORKER = 16
 _BYTES_WORTH_A_WORKER = 4 << 20

@@ -74,7 +74,9 @@ def write_pack(workspace: Workspace, files: list[SourceFile], results: Iterable[
     with (
         workspace.writing(stem.with_suffix(".parquet")) as facts_path,
         workspace.writing(stem.with_suffix(".texts")) as texts_path,
-        pq.ParquetWriter(facts_path, SCHEMA) as writer,
+        pq.ParquetWriter(
+            facts_path, SCHEMA, use_dictionary=["file_key", "dialect"], write_statistics=False
+        ) as writer,
     ):
         for number, result in enumerate(results):
             bytes_before = texts_path.stat().st_size if number else 0
