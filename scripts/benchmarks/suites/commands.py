@@ -9,7 +9,7 @@ from benchmarks import inputs
 from benchmarks.bench import BOTH_HEADINGS, both_cells, megabytes_in
 from benchmarks.calls import CURATE, Call, build, call_of, program, source, write_recipe
 from benchmarks.timing import timed
-from curate.output import exporter
+from curate import exporter
 
 MEGABYTES = 150
 VERIFY = "`verify`, on a tenth of the mix"  # it counts with `tokenizers`, which is slow

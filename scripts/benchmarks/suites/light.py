@@ -5,12 +5,20 @@ import sys
 from collections import defaultdict
 
 from benchmarks.bench import typical, warmed
-from benchmarks.calls import NEMOTRON_TEMPLATE, build_light
+from benchmarks.calls import NEMOTRON_TEMPLATE, build_light, call_of
+from benchmarks.suites.commands import GROUPED
 from benchmarks.timing import TIMING_HEADINGS, timed
 
 GIGABYTES, SCALE, SPEED_UP = 4, 0.05, 15
 COMMAND, CLEANED = "`curate build`", "With `dedup` and `decontaminate`"
 UNCHANGED = "A rebuild with nothing changed"
+
+
+def questions(work):
+    return {
+        "`curate show` on its workspace": call_of("show", "so.jsonl:1", work=work),
+        "A grouped `curate sql`": call_of("sql", GROUPED, work=work),
+    }
 
 
 def run(bench, results):
@@ -27,6 +35,8 @@ def run(bench, results):
     for _ in range(options.repeats or 3):
         runs[COMMAND].append(bench.once(plain.command))
         runs[UNCHANGED].append(timed(plain.command))
+        for name, call in questions(bench.folder / "work").items():
+            runs[name].append(timed(call.command))
         runs["A rebuild with budgets 10% larger"].append(timed(larger.command))
         runs["`curate.build()`"].append(bench.once(plain.api))
         runs[CLEANED].append(bench.once(build_light(pools, scale, bench.folder, cleaned).command))
