@@ -50,7 +50,9 @@ def write_shards(session: Session, folder: Path, recipe: Recipe) -> list[Shard]:
             )
             for shard in shards
         )
-        for shard, sha256 in zip(shards, session.workers.map(gather, tasks), strict=True):
+        # A task holds the facts of a whole shard, which may be a million rows.
+        digests = session.workers.map(gather, tasks, ahead_per_worker=1)
+        for shard, sha256 in zip(shards, digests, strict=True):
             written.append(Shard.of(folder / shard["path"], shard["n_rows"], sha256))
             advance(shard["text_bytes"])
     return sorted(written, key=lambda shard: shard.path)

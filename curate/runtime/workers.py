@@ -69,10 +69,16 @@ class Workers:
             future: Future[Result] = self._pool.submit(function, task)
         return _explaining_death()(future.result)
 
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def map(
+        self,
+        function: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        *,
+        ahead_per_worker: int = _TASKS_AHEAD_PER_WORKER,
+    ) -> Iterator[Result]:
         """Results in the order of their tasks. Tasks are drawn only as there is room for them."""
         running: deque[Callable[[], Result]] = deque()
-        n_ahead = self._n_at_once(function) * _TASKS_AHEAD_PER_WORKER
+        n_ahead = self._n_at_once(function) * ahead_per_worker
         for task in tasks:
             running.append(self.start(function, task))
             if len(running) > n_ahead:
