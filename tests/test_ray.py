@@ -4,8 +4,8 @@ import os
 import random
 import signal
 import socket
+import threading
 import time
-from contextlib import contextmanager
 
 import pyarrow.parquet as pq
 import pytest
@@ -49,22 +49,30 @@ def workers(cluster, scratch, function, *samples):
     return RayWorkers(Cluster(cluster.address, [function], samples), Resources().allot(0), scratch)
 
 
-def test_losing_a_node_midway_changes_no_byte(mix, cluster, ray):
+def test_losing_a_node_midway_changes_no_byte(mix, cluster, ray, monkeypatch):
     mix.build(work=mix.folder / "alone")
     expected = mix.files()
-    node, killed_in = cluster.add_node(**NODE), []
+    node, doomed_is_busy = cluster.add_node(**NODE), mix.folder / "busy"
+    doomed_id = node.node_id
 
-    @contextmanager
-    def progress(stage, total, unit):
-        def advance(amount):
-            if stage == "Measuring" and not killed_in and is_running_a_task(node):
-                kill(node)
-                killed_in.append(stage)
+    def measure_or_hang(task):
+        """The head waits until the other node holds a task, which that never finishes."""
+        import ray
 
-        yield advance
+        if ray.get_runtime_context().get_node_id() == doomed_id:
+            doomed_is_busy.touch()
+            time.sleep(600)
+        while not doomed_is_busy.exists():
+            time.sleep(0.02)
+        return measure(task)
 
-    assert not mix.build(ray=cluster.address, progress=progress).was_up_to_date
-    assert killed_in
+    for module in (measurer, building):
+        monkeypatch.setattr(module, "measure", measure_or_hang)
+    killer = threading.Thread(target=lambda: wait_for(doomed_is_busy.exists) and kill(node))
+    killer.start()
+    assert not mix.build(ray=cluster.address).was_up_to_date
+    killer.join()
+    assert doomed_is_busy.exists()
     assert mix.files() == expected
     assert not ray.is_initialized()
 
