@@ -58,7 +58,7 @@ def run(
     plan = run_steps(session, plan)
     Selector(session, plan, screener, check).select()
     _decide(database)
-    publishing = partial(_publish, plan=plan, has_outcomes=True, reference_only=not check.agrees())
+    publishing = partial(_publish, plan=plan, has_outcomes=True, reference_only=not check.agrees)
     with session.meanwhile(publishing) as wait_for_snapshot:
         sources = totals.source_reports(database, plan)
         screens = totals.screen_reports(database, plan, screener.calibrations if screener else {})

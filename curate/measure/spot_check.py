@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from curate.measure.candidates import loaded_counter, loaded_renderer
@@ -43,6 +44,7 @@ class SpotCheck:
             self._result = self._session.workers.start(_counts_agree, self._sample)
         return self._result or (lambda: True)
 
+    @cached_property
     def agrees(self) -> bool:
         if agrees := self.start()():
             with self._session.workspace.writing(self._passed) as path:

@@ -8,22 +8,23 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 
 def template_in(path: Path) -> Template:
+    environment = environment_in(path.parent, autoescape=False)
+    environment.filters |= {"text": as_text, "code": as_code, "quoted": json.dumps, "python": repr}
+    return environment.get_template(path.name)
+
+
+def environment_in(folder: Path, *, autoescape: bool) -> Environment:
+    """What the cards and the report share."""
     environment = Environment(
-        loader=FileSystemLoader(path.parent),
+        loader=FileSystemLoader(folder),
+        autoescape=autoescape,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {
-        "number": as_number,
-        "share": as_share,
-        "text": as_text,
-        "code": as_code,
-        "quoted": json.dumps,
-        "python": repr,
-    }
-    return environment.get_template(path.name)
+    environment.filters |= {"number": as_number, "share": as_share}
+    return environment
 
 
 def as_number(value: int | None) -> str:

@@ -4,12 +4,12 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Template
 
 from curate.outcomes import MEANINGS, in_order
 from curate.output.card import PROMPT_KINDS, summed
 from curate.output.manifest import Manifest
-from curate.output.markdown import as_number, as_share
+from curate.output.markdown import environment_in
 from curate.report.charts import compact
 from curate.report.funnel import funnel
 from curate.report.lengths import length_charts
@@ -57,18 +57,6 @@ def _percent(part: int | None, whole: int) -> str:
 
 @cache
 def _template() -> Template:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {
-        "number": as_number,
-        "share": as_share,
-        "compact": compact,
-        "percent": _percent,
-    }
+    environment = environment_in(Path(__file__).with_name("templates"), autoescape=True)
+    environment.filters |= {"compact": compact, "percent": _percent}
     return environment.get_template("page.html.jinja")

@@ -16,11 +16,9 @@ Row = dict[str, Any]
 CONNECTION_SETTINGS = "set enable_progress_bar = false; set python_enable_replacements = false"
 
 
-def connect(
-    path: Path | None = None, *, read_only: bool = False, **settings: str | int | bool
-) -> DuckDBPyConnection:
+def connect(path: Path | None = None, **settings: str | int | bool) -> DuckDBPyConnection:
     config: dict[str, Any] = {"autoinstall_known_extensions": False, **settings}
-    connection = duckdb.connect(path or ":memory:", read_only=read_only, config=config)
+    connection = duckdb.connect(path or ":memory:", config=config)
     connection.execute(CONNECTION_SETTINGS)
     return connection
 

@@ -31,7 +31,7 @@ class Selector:
     def select(self) -> None:
         # The spot check runs meanwhile, and nearly always agrees.
         self._first_pass(reference_only=False)
-        if not self._check.agrees():
+        if not self._check.agrees:
             self._database.run("forget_measures")
             self._first_pass(reference_only=True)
         self._settle()
