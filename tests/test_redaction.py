@@ -28,6 +28,21 @@ def test_base64_goes_although_it_happens_to_hold_syllables():
     assert is_gone(secret, redact(f"GET https://example.com/items?value={secret}&page=2"))
 
 
+@pytest.mark.parametrize(
+    "alphabet, most_left",
+    [(ALNUM, 2), (ALNUM + "-_", 3), (ALNUM[:52], 20), (ALNUM[:26] + ALNUM[52:], 20)],
+)
+def test_unnamed_random_tokens_go(alphabet, most_left):
+    draw = random.Random(3)
+    tokens = ["".join(draw.choices(alphabet, k=draw.randint(32, 40))) for _ in range(3000)]
+    left = set(tokens) & set(redact(" and\n".join(tokens)).split())
+    assert len(left) <= most_left, left
+
+
+def test_a_random_token_goes_although_it_has_vowels():
+    assert redact("see vnWiqzIIGXBh6EbzpOntxpyYWzukWK94") == "see [SECRET_1]"
+
+
 def test_planted_secrets_go_from_every_place():
     makers = secret_makers(random.Random(5))
     planted = [
@@ -81,6 +96,7 @@ def test_the_standard_library_survives():
         "here\n@cached\n",
         "npm install @types/node @scope/pkg@1.2.3 && git clone git@github.com:org/repo.git",
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, id 550e8400-e29b-41d4-a716-446655440000",
+        "v1.2-14-g9fceb02d0ae598e95dc970b74767f19372d61af8",
         "sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
         '"integrity": "sha512-z4PhNX7vuL3xVChQ1m2AB9Yg5AULVxXcg/'
         'SpIdNs6c5H0NE8XYXysP+DGNKHfuwvY7kxvUdBeoGlODJ6+SfaPg=="',
@@ -99,6 +115,8 @@ def test_the_standard_library_survives():
         "$TOKEN",
         "AbstractSingletonProxyFactoryBean2 getElementsByTagNameNS XMLHttpRequestUpload "
         "_ZN4core3fmt9Formatter",
+        "ZSTD_CCtx_setPledgedSrcSize Qwen3OmniMoeTalkerTextMLP llava-hf/LLaVA-NeXT-Video-7B-hf",
+        f"{ALNUM} {ALNUM[:26]}0123456789 0123456789abcdefABCDEF MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQ",
         'router.push("/home/news"); import a from "@/home/ui/a"; GET /Users/search?q=1',
         'password = input("Password: ")\n{"password": "CharField"}\nSET password = :password,',
         "Hash the password with Argon2id or OAuth2PasswordBearer; this@Main.finish()",

@@ -5,10 +5,11 @@ import re
 from contextlib import suppress
 
 from curate.redaction.rule import Match, Rule, after, before
+from curate.redaction.spelling import oddness
 
 _LOWER, _UPPER = bytes(range(97, 123)), bytes(range(65, 91))
 _PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_HEX = re.compile(rb"(?:0[xX])?[0-9a-fA-F]+[lLuUn]{0,3}")
+_HEX = re.compile(rb"(?:0[xX]|g)?[0-9a-fA-F]+[lLuUn]{0,3}")  # `git describe` puts a g first
 _CALL_IDS = rb"(?:toolu|call|msg|req|resp|chatcmpl|fc|rs|ses|prt)[_-]"
 # Checksums, the ids of calls, and the mangled names of C++ and Rust.
 _HARMLESS_START = re.compile(
@@ -25,32 +26,25 @@ _LINES_BELOW = re.compile(_BASE64_LINE * 2)
 
 
 def looks_random(token: bytes) -> bool:
-    """Names are made of words: long runs of one case, with many vowels."""
     token = token[:400]
-    n_lower, n_upper = _count(_LOWER, token), _count(_UPPER, token)
-    if min(n_lower, n_upper) * 10 < len(token):
-        is_mixed = len(token) >= 24 and token.isalnum() and not _HEX.fullmatch(token)
-        return is_mixed and len(_PIECE.findall(token)) > 5 and _has_few_vowels(token, 0.3)
+    if len(set(token)) < 12:
+        return False
+    n_rarer = min(_count(_LOWER, token), _count(_UPPER, token))
+    if n_rarer * 10 < len(token):
+        # With no digits amid them, letters of one case may be a protein or a cipher's text.
+        is_mixed = len(token) >= 24 and token.isalnum() and len(_PIECE.findall(token)) > 2
+        return is_mixed and not _HEX.fullmatch(token) and oddness(token.lower()) > 10
     pieces = _PIECE.findall(token)
     n_signs = sum(map(len, pieces))
-    if n_signs < 16 or len(set(token)) < 12:
-        return False
     # No name holds a plus, and no sum of names has both cases in about equal parts.
-    if b"+" in token and n_signs >= 32 and min(n_lower, n_upper) * 10 >= 3 * n_signs:
+    if b"+" in token and n_signs >= 32 and n_rarer * 10 >= 3 * n_signs:
         return True
-    n_in_words = sum(
-        len(p) for p in pieces if len(p) > 3 and p.isalpha() and not _has_few_vowels(p)
-    )
-    longest_mean = 3.6 if _has_few_vowels(token) else 2.7
-    return n_in_words < n_signs * 0.45 and n_signs / len(pieces) < longest_mean
+    # An alphabet is no word either, but it keeps to one case for long.
+    return 16 <= n_signs < 5 * len(pieces) and oddness(token) >= 0
 
 
 def _count(letters: bytes, token: bytes) -> int:
     return len(token) - len(token.translate(None, letters))
-
-
-def _has_few_vowels(token: bytes, share: float = 0.25) -> bool:
-    return _count(b"aeiouAEIOU", token) < share * _count(_LOWER + _UPPER, token)
 
 
 def _is_random(match: Match) -> bool:
