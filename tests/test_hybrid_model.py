@@ -1,5 +1,7 @@
 """Nemotron-3 mixes Mamba layers with attention, and such a cache cannot be rewound."""
 
+import ctypes
+
 import gguf
 import numpy as np
 import pytest
@@ -70,3 +72,23 @@ def test_slots_over_a_shared_prefix_match_fresh_runs(tmp_path):
     write_random_hybrid(tmp_path / "hybrid.gguf")
     with_prefix, without = logit_gaps(tmp_path / "hybrid.gguf")
     assert with_prefix.max() < 0.02 and np.median(without) > 0.5
+
+
+@pytest.mark.parametrize("gpu_layers", [0, -1])
+def test_with_no_layer_on_the_gpu_llama_cpp_is_offered_no_device(tmp_path, monkeypatch, gpu_layers):
+    cpp = pytest.importorskip("llama_cpp", reason="needs `uv run --extra judge pytest`")
+    from curate.judges.local.llama import Model
+
+    load, lists = cpp.llama_model_load_from_file, []
+
+    def noting(path, settings):
+        lists.append(settings.devices)
+        return load(path, settings)
+
+    monkeypatch.setattr(cpp, "llama_model_load_from_file", noting)
+    write_random_hybrid(tmp_path / "hybrid.gguf")
+    Model(tmp_path / "hybrid.gguf", gpu_layers)
+    if gpu_layers:
+        assert lists == [None]  # which stands for all devices
+    else:
+        assert lists[0] and ctypes.c_void_p.from_address(lists[0]).value is None

@@ -15,6 +15,7 @@ Tokens = list[int]
 _BATCH_TOKENS = 512
 _LOG_LEVEL_INFO, _LOG_LEVEL_ERROR = 2, 4
 _CANDIDATE = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)])
+_NO_DEVICES = (ctypes.c_void_p * 1)()  # a list that ends at once, as from `--device none`
 _errors: list[str] = []
 _placement: list[str] = []
 
@@ -46,6 +47,8 @@ class Model:
         cpp.llama_backend_init()
         settings = cpp.llama_model_default_params()
         settings.n_gpu_layers = gpu_layers
+        if not gpu_layers:  # or else a GPU would still compute large batches, in its own memory
+            settings.devices = ctypes.addressof(_NO_DEVICES)
         handle = cpp.llama_model_load_from_file(bytes(path), settings)
         vocabulary = cpp.llama_model_get_vocab(handle) if handle else None
         if not handle or not vocabulary:
