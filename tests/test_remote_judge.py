@@ -148,6 +148,24 @@ def test_it_must_be_clear_which_model_answers(mix, serve, judge, silent_url):
     assert {request["model"] for request in judge.requests} == {"other:latest"}
 
 
+@pytest.mark.parametrize("folder", ["ckpt/ann/", "ann/", "C:\\ann\\"])
+def test_a_models_folder_is_not_published(project, mix, judge, folder):
+    judge.models = [{"id": f"{folder}run3"}]
+    assert mix("").build(judge=judge.url).manifest.judge == "run3"
+    assert not any(folder.encode() in project.files()[n] for n in ("README.md", "report.html"))
+    assert {request["model"] for request in judge.requests} == {f"{folder}run3"}
+
+
+def test_models_that_differ_only_in_their_folder_are_told_apart(mix, judge):
+    judge.models = [{"id": "/ann/final"}, {"id": "/bob/final"}]
+    assert "one of: /ann/final, /bob/final" in mix("").refusal(judge=judge.url)
+    assert "several models" in mix("", model="final").refusal(judge=judge.url)
+    for model in ("/ann/final", "/bob/final"):
+        mix("", model=model).build(judge=judge.url)
+        assert judge.requests[-1]["model"] == model
+    assert len(judge.asked) == 2
+
+
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_build_keeps_its_verdicts_and_ends_as_an_unbroken_one(project, mix, judge, ending):
     release = threading.Event()

@@ -12,7 +12,7 @@ def find_judge(
     references: list[str], options: JudgeOptions, base: Path, threads: int | None
 ) -> Judge | None:
     # Imported here, as a build without a judge needs neither.
-    if all(reference.lower().startswith(("http://", "https://")) for reference in references):
+    if all(map(_is_url, references)):
         from curate.judges.remote.servers import RemoteJudge
 
         return RemoteJudge(references, options)
@@ -28,8 +28,11 @@ def find_judge(
 
 def judge_at_hand(references: list[str], options: JudgeOptions, base: Path) -> Judge | None:
     """None if it would have to be downloaded, or its server does not answer."""
-    is_remote = references[0].lower().startswith(("http://", "https://"))
-    if is_remote or (base / Path(references[0]).expanduser()).is_file():
+    if _is_url(references[0]) or (base / Path(references[0]).expanduser()).is_file():
         with suppress(CurateError):
             return find_judge(references, options, base, threads=None)
     return None
+
+
+def _is_url(reference: str) -> bool:
+    return reference.lower().startswith(("http://", "https://"))

@@ -37,21 +37,21 @@ def served_model(server: Server, wanted: str | None) -> ServedModel:
             f"{server.url}/models lists no model. Check the URL, which most often ends in /v1, or "
             "set judge_options.model."
         )
-    names = {server.without_key(_without_folder(model.id)): model for model in listed}
-    if wanted is None and len(names) > 1:
+    fitting = [m for m in listed if wanted in (None, m.id, m.id.removesuffix(":latest"))]
+    fitting = fitting or [model for model in listed if wanted == _without_folder(model.id)]
+    if not fitting:
+        hint = suggestion(str(wanted), (server.without_key(model.id) for model in listed))
+        raise CurateError(f'{server.url} has no model "{wanted}". {hint}')
+    if len(ids := dict.fromkeys(server.without_key(model.id) for model in fitting)) > 1:
         raise CurateError(
-            f"{server.url} has several models. Set judge_options.model to one of: "
-            f"{', '.join(names)}."
+            f"{server.url} has several models. Set judge_options.model to one of: {', '.join(ids)}."
         )
-    for name, model in names.items():
-        if wanted in (None, name, model.id, model.id.removesuffix(":latest")):
-            meta = model.meta or {}
-            weights = (model.id, model.root, meta.get("n_params"), meta.get("size"))
-            return ServedModel(model.id, name, weights)
-    raise CurateError(f'{server.url} has no model "{wanted}". {suggestion(str(wanted), names)}')
+    model = fitting[-1]
+    meta = model.meta or {}
+    weights = (model.id, model.root, meta.get("n_params"), meta.get("size"))
+    return ServedModel(model.id, server.without_key(_without_folder(model.id)), weights)
 
 
 def _without_folder(name: str) -> str:
-    """Servers often name a model by its path, which is private."""
-    is_path = name.endswith(".gguf") or name.startswith(("/", ".", "~")) or "\\" in name
-    return PureWindowsPath(name).name if is_path else name  # splits at both kinds of slash
+    """Servers often name a model by its path, which is private. OWNER/NAME could be one too."""
+    return PureWindowsPath(name).name or name  # splits at both kinds of slash
