@@ -145,6 +145,14 @@ class TestInTheCallersSession:
             wait_for(lambda: is_running_a_task(cluster.head_node))
         wait_for(lambda: not is_running_a_task(cluster.head_node), 20)
 
+    def test_ctrl_c_is_noticed_at_once_while_a_task_runs(self, cluster, tmp_path):
+        with workers(cluster, tmp_path, time.sleep) as pool:
+            result, started = pool.start(time.sleep, 600), time.monotonic()
+            with pytest.raises(KeyboardInterrupt):
+                threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+                result()
+            assert time.monotonic() - started < 0.9  # Ray's own wait takes a second
+
     def test_a_task_that_keeps_dying_is_explained(self, cluster, tmp_path, monkeypatch):
         monkeypatch.setattr(ray_workers, "_RETRIES", 0)
         with (
@@ -159,3 +167,9 @@ def test_an_address_with_no_cluster_is_explained(mix, cluster):
         unused.bind(("127.0.0.1", 0))
         assert "cannot join" in mix.refusal(ray=f"127.0.0.1:{unused.getsockname()[1]}")
     assert "must be `auto` or" in mix.refusal(ray="local")
+
+
+def test_a_port_that_is_not_rays_is_explained_in_time(mix, cluster, monkeypatch):
+    monkeypatch.setattr(ray_workers, "_ANSWER_SECONDS", 3)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        assert "no Ray head answered" in mix.refusal(ray=f"127.0.0.1:{silent.getsockname()[1]}")

@@ -4,6 +4,8 @@ import os
 import pickle
 import re
 import socket
+import subprocess
+import sys
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,6 +22,7 @@ from curate.runtime.resources import Allotment
 from curate.runtime.workers import ENVIRONMENT, Result, Task, Workers
 
 _RETRIES = 3
+_ANSWER_SECONDS = 20
 
 
 def check_address(address: str) -> None:
@@ -85,6 +88,9 @@ class RayWorkers(Workers):
 
         def result() -> Result:
             with _explaining_failure(self._ray.exceptions):
+                # Left to wait, `get` would look for Ctrl-C only once a second.
+                while not self._ray.wait([reference], timeout=0.05)[0]:
+                    pass
                 value: Result = self._ray.get(reference)
             self._running.discard(reference)
             return value
@@ -109,9 +115,7 @@ def _connected(ray: Any, address: str) -> Iterator[None]:
         yield
         return
     try:
-        if address != "auto":  # Ray itself would try for minutes
-            host, _, port = address.rpartition(":")
-            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        _check_head(address)
         ray.init(address, logging_level="error")
     except (OSError, OverflowError, RuntimeError, ValueError) as error:
         raise CurateError(
@@ -122,6 +126,21 @@ def _connected(ray: Any, address: str) -> Iterator[None]:
         yield
     finally:
         ray.shutdown()
+
+
+def _check_head(address: str) -> None:
+    """`ray.init` would try for minutes, deaf to Ctrl-C. Faults that show soon are left to it."""
+    if address != "auto":
+        host, _, port = address.rpartition(":")
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    line = [sys.executable, "-P", "-m", "ray.scripts.scripts", "health-check", "--address", address]
+    try:
+        subprocess.run(line, capture_output=True, timeout=_ANSWER_SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise CurateError(
+            f"--ray {address}: no Ray head answered there in {_ANSWER_SECONDS} s. Give the address "
+            "that `ray start` prints, whose port is 6379 by default, and not the dashboard's."
+        ) from None
 
 
 @contextmanager
