@@ -254,6 +254,16 @@ def test_an_admitted_shortfall_passes_with_a_note(project):
     assert result.passed
     assert "a is short" in result.notes[0]
 
+    tamperer = Tamperer(project)
+    supply = f"{tamperer.manifest.n_tokens:,}"
+    for note, passes in [
+        (f"Of 1,000,000 tokens, a has only {supply}.", True),
+        (f"Of 1,000,000 tokens, ab has only {supply}.", False),
+        (f"a is short: its supply is {supply},000 tokens, its budget 1,000,000.", False),
+    ]:
+        tamperer.manifest.notes = [note]
+        assert verify(tamperer.seal()).passed == passes
+
 
 def test_judge_coverage(project, judge):
     rows = [*routed("Fine.", "Also.", "P=0.9", "SORRY"), chat(reasoning=None)]

@@ -66,6 +66,7 @@ def _screen_note(screen: ScreenReport) -> str:
 
 
 def shortfall(report: SourceReport) -> str:
+    """`verify` knows this note by its name and two figures."""
     return (
         f"{report.name} is short: its supply is {report.amount:,} {report.budget_unit}, its budget "
         f"{report.budget_text}."

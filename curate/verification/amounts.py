@@ -1,5 +1,6 @@
 """Whether the rows come to the manifest's totals, and those to its budgets."""
 
+import re
 from collections.abc import Iterator
 
 from curate.output.manifest import FILE_NAME, Manifest, SourceReport
@@ -28,8 +29,11 @@ def budget_failures(database: Database, manifest: Manifest) -> Iterator[Failure]
 
 
 def admitted_shortfall(source: SourceReport, manifest: Manifest) -> str | None:
-    """The note that --allow-short leaves in the manifest and the card."""
-    return next((n for n in manifest.notes if n.startswith(f"{source.name} is short")), None)
+    """The note that --allow-short leaves. In any words, it gives the name, supply and budget."""
+    facts = [source.name, *(f"{n:,}" for n in (source.amount, source.target) if n is not None)]
+    whole = [rf"(?<![\w,.-]){re.escape(fact)}(?![,.-]?\w)" for fact in facts]
+    fitting = (note for note in manifest.notes if all(re.search(fact, note) for fact in whole))
+    return next(fitting, None) if source.is_short else None
 
 
 def _budget_faults(source: SourceReport, manifest: Manifest, crossing: int) -> Iterator[str]:
