@@ -186,6 +186,26 @@ def test_decoded_rows_are_what_transformers_takes(project):
     assert len(encoded["input_ids"]) == project.exported()[1]["n_tokens"]
 
 
+@pytest.mark.parametrize(
+    "value", [{}, None, "text", {"messages": None}, {"messages": [[{"role": "user"}]]}]
+)
+def test_decode_says_what_is_no_row(value):
+    with pytest.raises(curate.CurateError, match="not a row of an export"):
+        curate.decode(value)
+
+
+def test_a_query_that_needs_no_text_opens_none(project):
+    project.run(numbered(2))
+    for listing in ("SHOW TABLES", "select table_name from information_schema.tables"):
+        assert ("candidates",) in project.query(listing)
+    for part in project.work.glob("curate-cache/candidates/*/*.parquet"):
+        part.write_bytes(b"damaged")
+    assert project.query("select count(*) from documents") == [(2,)]
+    assert project.query("select prompt_of([{role: 'user', content: 'Hi'}])") == [("Hi",)]
+    with pytest.raises(curate.CurateError, match="parquet"):
+        project.query("from candidates")
+
+
 def test_load_counts_rows_that_the_build_never_measured(project):
     rows = [*numbered(30), row(assistant()), b"{", chat("Who is Qwen?")]
     prompts = {"prompts": ["Be brief."]}
@@ -194,6 +214,8 @@ def test_load_counts_rows_that_the_build_never_measured(project):
     with pytest.raises(curate.CurateError, match="`curate load SOURCE` makes"):
         project.query("from loaded")
 
+    with pytest.raises(curate.CurateError, match='has no source "b"'):
+        curate.load("a", "b", work=project.work)
     [loaded] = curate.load("a", work=project.work)
     found = curate.query("from loaded order by source_row", work=project.work).to_dicts()
     assert [each["source_row"] for each in found] == [*range(1, 32), 33]

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from curate.errors import CurateError, suggestion
-from curate.exploration.queries import lazy_query, run_query
+from curate.errors import CurateError
+from curate.exploration.queries import lazy_query, one_of, run_query
 from curate.runtime.database import identifier, literal
 from curate.runtime.workspace import Workspace
 from curate.snapshot.reader import Snapshot
@@ -40,11 +40,11 @@ class OpenWorkspace:
         return self._values("select distinct source from documents order by source")
 
     def table(self, name: str) -> "pl.LazyFrame":
-        return self.sql(f"from {identifier(_one_of(self.tables, name, 'table'))}")
+        return self.sql(f"from {identifier(one_of(self.tables, name, 'table'))}")
 
     def pool(self, source: str) -> "pl.LazyFrame":
         """A source's rows of `documents`: those with a rank in that order, then the others."""
-        name = literal(_one_of(self.sources, source, "source"))
+        name = literal(one_of(self.sources, source, "source"))
         return self.sql(
             f"from documents where source = {name} order by rank, source_file, source_row"
         )
@@ -56,9 +56,7 @@ class OpenWorkspace:
         """`document` is a doc_id, its start, or FILE:LINE."""
         from curate.exploration.story import story_of
 
-        return story_of(
-            document, self._snapshot, source and _one_of(self.sources, source, "source")
-        )
+        return story_of(document, self._snapshot, source and one_of(self.sources, source, "source"))
 
     def _values(self, query: str) -> list[str]:
         with run_query(query, self._snapshot) as result:
@@ -82,9 +80,3 @@ def query(sql: str, *, work: str | Path = ".curate") -> "pl.DataFrame":
                 f"Polars cannot hold the result: {cause}. Cast that column."
             ) from error
     return frame
-
-
-def _one_of(names: list[str], name: str, kind: str) -> str:
-    if name not in names:
-        raise CurateError(f'The build has no {kind} "{name}". {suggestion(name, names)}')
-    return name

@@ -21,7 +21,7 @@ class FileChange(Struct):
 
 class DocumentChanges(Struct):
     source: str
-    change: Literal["out", "in", "source", "split", "text", "tokens", "copies"]
+    change: Literal["out", "in", "source", "split", "text", "tokens", "columns", "copies"]
     reason: str
     n_documents: int
     n_tokens_a: int  # with repeats

@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from curate.errors import CurateError, suggestion
+from curate.errors import CurateError
 from curate.exploration.files import source_file
+from curate.exploration.queries import one_of
 from curate.measure.candidates import Method
 from curate.measure.measurer import measure_all, measure_tasks
 from curate.rules.text_rules import TextRules
@@ -25,11 +26,8 @@ class Loaded(NamedTuple):
 def load_sources(session: Session, names: list[str], sample: int | None) -> list[Loaded]:
     """The session's database has the snapshot attached. No names stand for all sources."""
     known = {row["source"]: row for row in session.database.rows("load_sources")}
-    if unknown := [name for name in names if name not in known]:
-        raise CurateError(
-            f'The build has no source "{unknown[0]}". {suggestion(unknown[0], known)}'
-        )
-    return [_load(session, sample, **known[name]) for name in dict.fromkeys(names or known)]
+    chosen = [known[one_of(known, name, "source")] for name in dict.fromkeys(names or known)]
+    return [_load(session, sample, **source) for source in chosen]
 
 
 def _load(

@@ -1,7 +1,7 @@
 """Run a user's query on a snapshot."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import duckdb
 from duckdb import DuckDBPyRelation
 
-from curate.errors import CurateError
+from curate.errors import CurateError, suggestion
 from curate.snapshot.reader import Snapshot
 
 if TYPE_CHECKING:
@@ -29,12 +29,18 @@ def run_query(sql: str, snapshot: Snapshot) -> Iterator[DuckDBPyRelation]:
     if not sql.strip():
         raise CurateError('The query is empty. Try "from documents limit 10".')
     try:
-        with snapshot.cursor() as connection:
+        with snapshot.cursor_for(sql) as connection:
             result: DuckDBPyRelation | None = connection.sql(_without_ending(sql))
             # A statement such as COPY has done its work by now, and has no rows.
             yield connection.sql("select null as done limit 0") if result is None else result
     except duckdb.Error as error:
         raise CurateError(f"{error}\n\n{_hint(error, snapshot)}".strip()) from error
+
+
+def one_of(names: Collection[str], name: str, kind: str) -> str:
+    if name not in names:
+        raise CurateError(f'The build has no {kind} "{name}". {suggestion(name, names)}')
+    return name
 
 
 def check_writable(path: Path, snapshot: Snapshot) -> None:

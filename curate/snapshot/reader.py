@@ -1,5 +1,6 @@
 """Open a snapshot, with the views that reach the text in the workspace's cache."""
 
+import re
 import threading
 from pathlib import Path
 from typing import Self
@@ -18,6 +19,12 @@ from curate.runtime.database import (
 )
 from curate.runtime.workspace import Workspace
 from curate.snapshot.glossary import comments
+
+# A query that names a view of text, builds such a name, or lists what there is.
+_MAY_NEED_TEXT = re.compile(
+    r"candid|load|query|glossary|show|describe|pragma|duckdb_|sqlite_|pg_|information_schema",
+    re.IGNORECASE,
+)
 
 
 class Snapshot:
@@ -50,18 +57,19 @@ class Snapshot:
     def close(self) -> None:
         self._connection.close()
 
-    def cursor(self) -> DuckDBPyConnection:
-        """A connection of its own, with every table and view."""
+    def cursor_for(self, sql: str) -> DuckDBPyConnection:
+        """A connection of its own, with all that this query may use."""
         with self._lock:  # Polars runs a query's scans in threads
-            cursor, views = self._connection.cursor(), self.text_views()
+            views = self.text_views() if _MAY_NEED_TEXT.search(sql) else _macros()
+            cursor = self._connection.cursor()
         return cursor.execute(f"{CONNECTION_SETTINGS}; use curate; {views}")
 
     def text_views(self) -> str:
         """The SQL that makes `candidates` and `loaded`, for those whose files are there."""
         described = [row[0] for row in self._connection.execute("describe documents").fetchall()]
         described += ["messages", "tools"]
-        statements = [query_text("text_macros", {}).replace("create macro", "create temp macro")]
-        if parts := self._parts(self.database.run("measured_parts").fetchall()):
+        statements = [_macros()]
+        if parts := self._measured_parts():
             statements += [query_text("candidates", {"parts": parts})]
             statements += comments("candidates", described, is_view=True)
         if lists := self._load_lists():
@@ -79,7 +87,10 @@ class Snapshot:
             )
 
     def has_candidates(self) -> bool:
-        return bool(self._parts(self.database.run("measured_parts").fetchall()))
+        return bool(self._measured_parts())
+
+    def _measured_parts(self) -> str | None:
+        return self._parts(self.database.run("measured_parts").fetchall())
 
     def _load_lists(self) -> str | None:
         keys = self.database.run("load_keys").fetchall() if self.has_origins else []
@@ -90,6 +101,10 @@ class Snapshot:
     def _parts(self, names: list[tuple[str]]) -> str | None:
         paths = [self.workspace.candidates / name for (name,) in names]
         return literal_globs(paths) if paths and all(map(Path.exists, paths)) else None
+
+
+def _macros() -> str:
+    return query_text("text_macros", {}).replace("create macro", "create temp macro")
 
 
 def is_whole(workspace: Workspace) -> bool:
