@@ -1,10 +1,11 @@
 """Keeps the table `near_duplicates`, for mixes and for traces alike."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
 
+from curate.dedup.checker import Checker
 from curate.dedup.lexical import Lexical, Match
 from curate.dedup.prose import N_HASHES
 from curate.dedup.semantic import Semantic
@@ -13,7 +14,6 @@ from curate.recipe.steps import Dedup
 from curate.runtime.session import Session
 from curate.sources.reader import SourceFile
 
-_SAMPLE_SIZE = 2000
 _MATCHES = pa.schema(
     {"turn": pa.int64(), "original": pa.int64(), "similarity": pa.float64(), "method": pa.string()}
 )
@@ -23,7 +23,8 @@ class NearDuplicates:
     def __init__(self, session: Session, files: Mapping[str, SourceFile], settings: Dedup) -> None:
         self._session = session
         self._store = store = ProseStore(session, files)
-        self._lexical = Lexical(settings.max_similarity, store.prose, self._sample)
+        checker = Checker(session, store, settings.max_similarity)
+        self._lexical = Lexical(settings.max_similarity, checker)
         self._semantic = None
         if settings.semantic:
             self._semantic = Semantic(settings.max_similarity, store.prose, session.workers.count)
@@ -44,16 +45,10 @@ class NearDuplicates:
 
     def _matches(self, items: list[int]) -> list[Match]:
         joined = b"".join(self._store.sketches[item] for item in items)
-        found = list(
-            self._lexical.matches(items, np.frombuffer(joined, "<u2").reshape(-1, N_HASHES))
-        )
+        found = self._lexical.matches(items, np.frombuffer(joined, "<u2").reshape(-1, N_HASHES))
         if self._semantic:
             dropped = {match.item for match in found}
             rest = [item for item in items if item not in dropped]
             with self._session.progress("Embedding", len(rest), "chunks") as advance:
                 found += self._semantic.matches(rest, advance)
         return found
-
-    def _sample(self) -> Iterator[str]:
-        rows = self._session.database.run("dedup_sample", size=_SAMPLE_SIZE).fetchall()
-        return map(self._store.prose, self._store.add(rows))

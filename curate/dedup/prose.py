@@ -4,11 +4,12 @@ import numpy as np
 import xxhash
 
 from curate.conversation import Conversation
-from curate.words import ngram_ids, word_ids
+from curate.words import distinct, ngram_ids, word_ids
 
-N_HASHES = 128
+_BIN_BITS = 7
+N_HASHES = 1 << _BIN_BITS
 NGRAM_WORDS = 3
-_NGRAMS_AT_ONCE = 2048
+_EMPTY = np.uint32(2**32 - 1)
 # Fixed odd numbers, so that sketches are the same in every release.
 _FACTORS = np.array([xxhash.xxh32_intdigest(b"%d" % n) | 1 for n in range(N_HASHES)], np.uint32)
 
@@ -20,12 +21,17 @@ def prose_of(conversation: Conversation) -> str:
 
 
 def sketch(prose: str) -> bytes:
-    """16 bits of each of the minima. Empty if there are no words."""
-    ngrams = (ngram_ids(word_ids(prose), NGRAM_WORDS) >> np.uint64(32)).astype(np.uint32)
+    """16 bits of each of the minima. Empty if there are no words.
+
+    The n-grams are hashed once and dealt into bins, each of which gives its least. An empty bin
+    takes the least of all, by a hash of its own. Either way, two texts agree in a bin with the
+    probability of their Jaccard index.
+    """
+    ngrams = (ngram_ids(word_ids(prose), NGRAM_WORDS) >> 32).astype(np.uint32)
     if not len(ngrams):
         return b""
-    minima = [
-        (ngrams[start : start + _NGRAMS_AT_ONCE, None] * _FACTORS).min(axis=0)
-        for start in range(0, len(ngrams), _NGRAMS_AT_ONCE)
-    ]
-    return bytes(np.minimum.reduce(minima).astype("<u2").tobytes())
+    minima = np.full(N_HASHES, _EMPTY)
+    np.minimum.at(minima, (ngrams >> (32 - _BIN_BITS)).astype(np.intp), ngrams)
+    if len(empty := (minima == _EMPTY).nonzero()[0]):
+        minima[empty] = (distinct(ngrams)[:, None] * _FACTORS[empty]).min(axis=0)
+    return minima.astype("<u2").tobytes()

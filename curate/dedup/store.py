@@ -1,11 +1,12 @@
 """The prose of compared rows, in scratch files from which any one can be read at once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from curate.conversation import Conversation
 from curate.dedup.prose import prose_of, sketch
 from curate.runtime.session import Session
-from curate.sources.copies import Copy, copy_rows
+from curate.sources.copies import Copy, Encode, copy_rows
+from curate.sources.places import Wanted
 from curate.sources.reader import SourceFile
 
 
@@ -22,7 +23,7 @@ class ProseStore:
     def add(self, rows: list[tuple[str, str, int, int, int]]) -> list[int]:
         """The item of each row, which is its source and then where to fetch it."""
         new = sorted({row[1:] for row in rows if row[1:3] not in self._stored})
-        copies = copy_rows(self._session, self._files, new, _encode, "Comparing")
+        copies = self.encoded(new, _encode)
         self._stored |= {row[:2]: copy for row, copy in zip(new, copies, strict=True)}
         for row in rows:
             if row[:3] not in self._items:
@@ -30,6 +31,12 @@ class ProseStore:
                 self._copies.append(copy := self._stored[row[1:3]])
                 self.sketches.append(copy.summary)
         return [self._items[row[:3]] for row in rows]
+
+    def encoded(self, rows: list[Wanted], encode: Encode) -> Iterator[Copy]:
+        return copy_rows(self._session, self._files, rows, encode, "Comparing")
+
+    def copy(self, item: int) -> Copy:
+        return self._copies[item]
 
     def prose(self, item: int) -> str:
         return self._copies[item].read().decode()

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
 from curate.errors import CurateError, suggestion
 from curate.plan import Plan
 from curate.recipe.transforms import Benchmark
@@ -18,6 +16,7 @@ from curate.sources.dialects.fields import paths_in, pick
 from curate.sources.reader import SourceFile, explaining_damage
 from curate.sources.reading import Reading, as_record
 from curate.sources.record import MALFORMED, BadFile, Record, refusal
+from curate.words import distinct
 
 _PROBLEM_FIELDS = ("question_content", "problem", "question", "prompt", "instruction", "text")
 _ID_FIELDS = ("question_id", "task_id", "unique_id", "id")
@@ -51,7 +50,7 @@ def _items(name: str, spec: Benchmark, files: list[SourceFile]) -> list[Item]:
                 )
             ids = [f" ({record[field]!s:.80})" for field in _ID_FIELDS if field in record]
             label = f"{name} {place}{''.join(ids[:1])}"
-            items.append(Item(label, np.unique(ngrams_of(text)), spec.min_overlap))
+            items.append(Item(label, distinct(ngrams_of(text)), spec.min_overlap))
     usable = [item for item in items if len(item.ngrams)]
     if not usable:
         raise CurateError(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curate.conversation import Conversation
-from curate.words import ngram_ids, word_ids
+from curate.words import distinct, ngram_ids, word_ids
 
 NGRAM_WORDS = 5
 # Half of a short item is a common phrase. This many 5-grams are 13 words in a row.
@@ -58,10 +58,10 @@ class Index:
         """Names the item of which the document holds the most, if that is enough."""
         texts = (text for m in conversation.messages for text in (m.reasoning_content, m.content))
         ngrams = ngrams_of("\n".join(filter(None, texts)))
-        ngrams = ngrams[self._may_be_known[ngrams >> _FILTER_SHIFT]]
+        ngrams = ngrams[self._may_be_known.take((ngrams >> _FILTER_SHIFT).view(np.int64))]
         if len(ngrams) < self._fewest:
             return None
-        ngrams = np.unique(ngrams)
+        ngrams = distinct(ngrams)
         starts = self._ngrams.searchsorted(ngrams)
         lengths = self._ngrams.searchsorted(ngrams, "right") - starts
         places = np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
