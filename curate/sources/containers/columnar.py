@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, starmap
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from curate.runtime.slicing import slices
 from curate.sources.containers.streams import Stream
 from curate.sources.record import (
     MAX_RECORD_BYTES,
@@ -43,14 +45,9 @@ class Columnar(ABC):
         if not isinstance(self._source, str):  # each block would unpack all of it again
             yield None
             return
-        sizes = self._group_bytes()
-        start = size = 0
-        for index, n_bytes in enumerate(sizes):
-            if size >= block_bytes:
-                yield range(start, index)
-                start, size = index, 0
-            size += n_bytes
-        yield range(start, len(sizes))
+        # Blocks end only between groups, so smaller ones share out more evenly.
+        runs = slices(np.array(self._group_bytes(), int), max(1, block_bytes // 4))
+        yield from starmap(range, runs or [(0, 0)])
 
     def read(self, block: Block | None) -> Iterator[tuple[Locator, Any]]:
         number = 0

@@ -27,6 +27,10 @@ class Framed(ABC):
     def _is_blank(self, row: bytes) -> bool:
         return False
 
+    def _trimmed(self, row: bytes) -> bytes:
+        """Without what only parts it from the next."""
+        return row
+
     def blocks(self, block_bytes: int) -> Iterator[Block | None]:
         if not self.is_seekable:
             yield None
@@ -42,10 +46,11 @@ class Framed(ABC):
     def read(self, block: Block | None) -> Iterator[tuple[Locator, bytes | None]]:
         rows = self._rows_of_file() if block is None else self._rows_between(block)
         for number, (offset, row) in enumerate(rows, 1):
-            yield Locator(number, offset, len(row)), None if self._is_blank(row) else row
+            record = None if self._is_blank(row) else self._trimmed(row)
+            yield Locator(number, offset, len(row)), record
 
     def fetch(self, locators: Sequence[Locator]) -> Iterator[bytes]:
-        return self._stream.pieces(locators)
+        return map(self._trimmed, self._stream.pieces(locators))
 
     def _rows_between(self, offsets: Block) -> Iterator[tuple[int, bytes]]:
         with self._stream.open() as file:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -28,7 +27,7 @@ _ROWS_BY_NAME = re.compile(
     rb'\s*"(?:%b)"\s*:\s*\[(?=\s*[\[{])' % "|".join(ROW_KEYS).encode()
 )
 _AFTER_ROWS = re.compile(rb'(?:\s*,\s*"[^"\\]*"\s*:\s*(?:"[^"\\]*"|[\w.+-]+))*\s*\}\s*')
-_SLICE_BYTES = 1 << 18  # small enough for the processor's cache
+_SLICE_BYTES = 1 << 19  # small enough for the processor's cache
 _QUOTE, _COMMA, _BACKSLASH = b'",\\'
 _DEPTH_CHANGE = np.zeros(256, np.int8)
 _DEPTH_CHANGE[list(b"[{")], _DEPTH_CHANGE[list(b"]}")] = 1, -1
@@ -78,13 +77,14 @@ class JsonArray(Framed):
     """A row runs up to and including its comma, or the array's closing bracket."""
 
     name = "JSON array"
+    decode = staticmethod(decode_record)
 
     def __init__(self, stream: Stream, start: int, ending: re.Pattern[bytes]) -> None:
         super().__init__(stream, start)
         self._ending = ending
 
-    def decode(self, row: bytes) -> Any:
-        return decode_record(row[: self._closing(row)] if row[-1] != _COMMA else row[:-1])
+    def _trimmed(self, row: bytes) -> bytes:
+        return row[:-1] if row.endswith(b",") else row[: self._closing(row)]
 
     def _ends(self, text: bytes) -> list[int]:
         ends: list[int] = []
@@ -131,30 +131,30 @@ class JsonValues(Framed):
 def _structure(text: bytes) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """The brackets and commas outside strings: their places, bytes, and the depth after each."""
     data = np.frombuffer(text, np.uint8)
-    start = depth = n_quotes = 0
+    start = depth = in_string = 0
     while start < len(data):
         piece = data[start : start + _SLICE_BYTES]
+        quotes, ends_in_escape = _quotes(piece)
+        lengths = np.diff(quotes, prepend=0, append=len(piece))
+        is_outside = np.repeat(np.arange(len(lengths)) & 1 == in_string, lengths)
         # `[\]` and `{|}` differ in one bit, so one comparison finds all six.
         is_mark = ((piece | 0x20) - np.uint8(ord("{"))) < 3
-        places = np.flatnonzero(is_mark | (piece == _QUOTE) | (piece == _COMMA))
+        places = np.flatnonzero((is_mark | (piece == _COMMA)) & is_outside)
         marks = piece[places]
-        escapes = _escapes(places, marks)
-        is_quote = marks == _QUOTE
-        escaped = escapes[escapes < len(places) - 1]
-        is_quote[escaped[places[escaped + 1] == places[escaped] + 1] + 1] = False
-        is_outside = (is_quote.cumsum(dtype=np.int32) + n_quotes) & 1 == 0
-        kept = np.flatnonzero(is_outside & ~is_quote)
-        depths = _DEPTH_CHANGE[marks[kept]].cumsum(dtype=np.int32) + depth
-        yield places[kept] + start, marks[kept], depths
+        depths = _DEPTH_CHANGE[marks].cumsum(dtype=np.int32) + depth
+        yield places + start, marks, depths
         depth = int(depths[-1]) if len(depths) else depth
-        n_quotes = (n_quotes + int(np.count_nonzero(is_quote))) & 1
-        ends_in_escape = bool(len(escapes)) and places[escapes[-1]] == len(piece) - 1
-        start += len(piece) + int(ends_in_escape)
+        in_string = (in_string + len(quotes)) & 1
+        start += len(piece) + ends_in_escape
 
 
-def _escapes(places: np.ndarray, marks: np.ndarray) -> np.ndarray:
-    """The marks that are backslashes and are not themselves escaped."""
-    backslashes = np.flatnonzero(marks == _BACKSLASH)
-    at = places[backslashes]
+def _quotes(piece: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Where the quotes are that are not escaped, and whether the byte after the piece is."""
+    is_quote = np.append(piece == _QUOTE, True)  # the last stands for that byte
+    is_backslash = piece == _BACKSLASH
+    # A backslash before anything else cannot matter.
+    is_backslash &= is_quote[1:] | np.append(is_backslash[1:], False)
+    at = is_backslash.nonzero()[0]
     run_starts = np.maximum.accumulate(np.where(np.diff(at, prepend=-2) > 1, at, 0))
-    return np.asarray(backslashes[(at - run_starts) & 1 == 0])
+    is_quote[at[(at - run_starts) & 1 == 0] + 1] = False
+    return is_quote[:-1].nonzero()[0], not is_quote[-1]
