@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from curate.dedup.prose import sketch
 from curate.words import word_ids, words_of
 
-PIECES = ["a", "B", "7", "abcdefg", " ", "\n", "\0", ".", "é", "É", "Σ", "—", "’", "，", "中", "あ"]  # noqa: RUF001
+PIECES = ["a", "B", "7", "abcdefg", " ", "\n", "\0", ".", "é", "É", "Σ", "—", "’", "，", "中", "あ"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 
