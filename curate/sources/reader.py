@@ -79,7 +79,8 @@ class SourceFile:
 
     def blocks(self, block_bytes: int) -> Iterator[Block | None]:
         """None stands for the whole file."""
-        if self.n_bytes <= block_bytes:
+        # Parquet unpacks to several times its size.
+        if self.n_bytes * (4 if suffix_of(self.path.name) == "parquet" else 1) <= block_bytes:
             yield None
             return
         with self._explained():
