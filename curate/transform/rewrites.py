@@ -1,21 +1,18 @@
 """Store the rows whose text the steps have changed, as the scan stores an agent's log."""
 
-import uuid
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from curate.conversation import TEXT_SCHEMA
 from curate.runtime.database import literal_glob
 from curate.runtime.session import Session
-from curate.scan.facts import SCHEMA, facts_batch, facts_of
 from curate.scan.packs import stored_scans, write_pack
 from curate.scan.scanner import Scan, as_scanned
-from curate.scan.tasks import Scanned
+from curate.scan.tasks import Scanned, write_rows
 from curate.sources.dialects.layouts import EXPORT_MARK
 from curate.sources.reader import SourceFile
 from curate.sources.reading import Document
@@ -47,33 +44,25 @@ def _rewrites(session: Session, rows: Path, files: Mapping[str, SourceFile]) -> 
 
 
 def _store(task: _Rewrite) -> Scanned:
-    stem = task.scratch / uuid.uuid4().hex
-    facts_path, texts_path = stem.with_suffix(".facts"), stem.with_suffix(".texts")
     table = pq.ParquetFile(task.rows).read_row_group(task.row_group, TEXT_SCHEMA.names)
     records = table.take(list(task.places)).to_pylist()
-    facts, is_final = [], True
-    with texts_path.open("wb") as texts:
-        for (file, number), record in zip(task.places.values(), records, strict=True):
-            start = texts.tell()
-            document: Document | BadRecord
-            try:
-                document = _document(record, file)
-                is_final &= document.is_fully_redacted
-                texts.write(document.conversation.packed())
-            except MALFORMED as error:
-                document = refusal(error)
-            facts.append(facts_of(file.key, Locator(number, start, texts.tell() - start), document))
-    with pa.ipc.new_stream(str(facts_path), SCHEMA) as stream:
-        stream.write_batch(facts_batch(facts))
+    rows = (
+        (file.key, (Locator(number, 0, 0), _document(record, file)))
+        for (file, number), record in zip(task.places.values(), records, strict=True)
+    )
     keys = {file.key for file, _ in task.places.values()}
-    return Scanned(0, facts_path, texts_path, keys, {}, n_lines=0, is_final=is_final)
+    # The rows keep the numbers that they had.
+    return write_rows(rows, task.scratch, keeps_all_text=True)._replace(n_lines=0, stored_keys=keys)
 
 
-def _document(record: Record, file: SourceFile) -> Document:
+def _document(record: Record, file: SourceFile) -> Document | BadRecord:
     """A step can bring in text from a table, so a redacted source's rows are redacted again."""
-    document, steps = file.reading.of_row(record | {EXPORT_MARK: None}), file.reading.steps
-    if steps.redact:
-        from curate.redaction.documents import redact_session  # its rules take a moment to load
+    try:
+        document, steps = file.reading.of_row(record | {EXPORT_MARK: None}), file.reading.steps
+        if steps.redact:
+            from curate.redaction.documents import redact_session  # its rules are slow to load
 
-        [document], _ = redact_session([document], file.name, steps.redact, steps.ollama)
+            [document], _ = redact_session([document], file.name, steps.redact, steps.ollama)
+    except MALFORMED as error:
+        return refusal(error)
     return document
