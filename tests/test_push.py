@@ -176,7 +176,7 @@ def test_a_repository_that_turns_public_meanwhile_gets_no_commit(hub, first):
 @pytest.mark.parametrize("name", ["a/train-00000-of-00001.parquet", "README.md"])
 def test_a_damaged_export_is_refused(hub, first, name):
     (first / name).write_bytes((first / name).read_bytes()[:-1] + b"!")
-    assert f"{name} does not match its hash" in refusal(first)
+    assert f"{name} has changed" in refusal(first)
     (first / name).unlink()
     assert f"{name} is missing" in refusal(first)
     assert not hub.repositories

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from curate.errors import CurateError
 from curate.output.manifest import FILE_NAME, FORMAT_VERSION, Manifest, read_manifest
+from curate.output.reading import Export
 from curate.runtime.faults import check_writable, explaining_faults
 from curate.runtime.formats import refuse_newer_json
 from curate.runtime.keys import digest, file_digest
+from curate.runtime.progress import silent
 from curate.runtime.staging import Staging
 
 _LITTER = (".DS_Store", "Thumbs.db")
@@ -96,6 +98,5 @@ class OutputFolder(WholeFolder):
         manifest = read_manifest(self.path)
         if manifest is None or not manifest.build_id == build_id == manifest.content_id():
             return None
-        paths = {self.path / name: sha256 for name, sha256 in manifest.file_hashes().items()}
-        is_intact = all(path.is_file() and file_digest(path) == sha for path, sha in paths.items())
-        return manifest if is_intact else None
+        damaged = Export(self.path, manifest).damaged(manifest.file_hashes(), silent)
+        return None if any(damaged) else manifest

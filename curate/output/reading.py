@@ -1,6 +1,7 @@
 """An export that is there already: its manifest, template and tokenizer."""
 
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -10,13 +11,15 @@ import msgspec
 from curate.errors import CurateError, suggestion
 from curate.output.manifest import FILE_NAME, FORMAT_VERSION, TEMPLATE_NAMES, Manifest, Shard
 from curate.runtime.formats import refuse_newer_json
-from curate.runtime.keys import file_digests
+from curate.runtime.keys import file_digests, file_signature
 from curate.runtime.progress import Progress
 
 if TYPE_CHECKING:
     from curate.tokens.template import ChatTemplate
     from curate.tokens.tokenizer_files import TokenizerFiles
 
+
+Signatures = dict[str, tuple[int, ...]]
 
 _OTHER_OUTPUTS = {
     "export.json": "This is a trainer's format from `curate export`. ",
@@ -69,6 +72,29 @@ class Export:
             if sha256 != expected[name]:
                 yield name, "has changed: its SHA-256 is not the manifest's"
 
+    def check_intact(self, names: Collection[str], progress: Progress) -> Signatures:
+        """Returns what tells whether a file was touched after this check."""
+        signatures = self._signatures(names)
+        for name, cause in self.damaged(names, progress):
+            raise CurateError(f"{self.folder / name} {cause}. Restore it, or build again.")
+        return signatures
+
+    @contextmanager
+    def held_to_manifest(self, names: Collection[str], progress: Progress) -> Iterator[Signatures]:
+        """For a block that reads these files, which a build may replace meanwhile."""
+        before = self.check_intact(names, progress)
+        try:
+            yield before
+        finally:
+            if touched := before.items() ^ self._signatures(names).items():
+                raise CurateError(
+                    f"{self.folder / min(touched)[0]} changed while it was read. Run the command "
+                    "again once nothing writes there."
+                )
+
+    def _signatures(self, names: Collection[str]) -> Signatures:
+        return {n: file_signature(path) for n in names if (path := self.folder / n).is_file()}
+
     def tokenizer(self, reference: str | Path | None) -> "TokenizerFiles":
         """The one that the build counted with. `reference` says where, if not on the Hub."""
         from curate.tokens.tokenizer_files import find_tokenizer
@@ -87,15 +113,20 @@ class Export:
             )
         return files
 
+    @property
+    def template_names(self) -> dict[str, str]:
+        """By use, the default first."""
+        listed = self.manifest.other_files
+        return {use: name for use, name in TEMPLATE_NAMES.items() if name in listed}
+
+    def template_texts(self) -> dict[str, str]:
+        names = self.template_names
+        return {use: (self.folder / name).read_bytes().decode() for use, name in names.items()}
+
     def template(self, tokenizer: "TokenizerFiles") -> "ChatTemplate":
         from curate.tokens.template import ChatTemplate
         from curate.tokens.tokenizer_files import read_tokenizer
 
         used = self.manifest.chat_template
-        texts = {
-            use: (self.folder / name).read_bytes().decode()
-            for use, name in TEMPLATE_NAMES.items()
-            if name in self.manifest.other_files
-        }
         variables = read_tokenizer(tokenizer).named_tokens | used.options
-        return ChatTemplate(used.name, texts, variables, used.date)
+        return ChatTemplate(used.name, self.template_texts(), variables, used.date)
