@@ -1,12 +1,14 @@
 """`curate export`: each format against its reader, and the folder against accidents."""
 
 import csv
+import fcntl
 import json
 import re
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pyarrow.parquet as pq
 import pytest
@@ -30,10 +32,14 @@ from support.tokenizers import SMOL, write_small_tokenizer
 
 import curate
 from curate.cli.main import main
+from curate.conversion import job
+from curate.conversion.parts import Lines
+from curate.conversion.row_group import RowGroup, row_groups_in
 from curate.output import shards
 from curate.output.manifest import read_manifest
 from curate.runtime.keys import file_digest
 from curate.runtime.progress import silent
+from curate.runtime.staging import Staging
 from curate.tokens.counter import Counter
 
 DIGITS = '{"x": 0.3, "y": 1.10, "z": 1e-20, "far": 59.91386880000001}'
@@ -67,6 +73,7 @@ def mix(tmp_path_factory, small_tokenizer):
     project = Project(tmp_path_factory.mktemp("mix"), small_tokenizer)
     project.write(ROWS)
     queries = {"lengths": "select n_tokens from mix", "bare": "select messages from mix"}
+    queries["odd"] = "select [1] as doc_id, messages from mix"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shards, "ROW_GROUP_BYTES", 500)
         patch.setattr(shards, "SHARD_BYTES", 3000)
@@ -319,6 +326,8 @@ def test_a_query_config_is_converted_if_it_holds_conversations(mix, out):
     assert "holds no conversations" in refusal(mix, "trl", out, config="lengths")
     for format in ("trl", "tokens"):
         assert sum(export(mix, format, out, config="bare").rows.values()) == len(ROWS)
+    export(mix, "trl", out, config="odd")
+    assert {(line["doc_id"], line["source"]) for line in lines(out)} == {("[1]", "")}
 
 
 def test_resharding_gives_a_whole_export_with_an_id_of_its_own(mix, out, tmp_path):
@@ -343,6 +352,42 @@ def test_resharding_gives_a_whole_export_with_an_id_of_its_own(mix, out, tmp_pat
     card = (again.out / "README.md").read_text()
     assert again.build_id in card and built.build_id in card and done.build_id not in card
     assert len(list(again.out.glob("default/*"))) == 2
+
+
+def test_large_shards_are_cut_between_row_groups_that_are_not_decoded(mix, out, monkeypatch):
+    def groups(folder):
+        return [row_groups_in(path) for path in sorted(folder.glob("default/train-*"))]
+
+    built = [group for shard in groups(mix.out) for group in shard]
+    monkeypatch.setattr(job, "_LEAST_WHOLE_GROUPS_PER_SHARD", 5)
+    size = 5 * max(group.n_bytes for group in built)
+    decoded_configs, read = [], RowGroup.read
+    monkeypatch.setattr(
+        RowGroup, "read", lambda g: decoded_configs.append(g.path.parent.name) or read(g)
+    )
+    before = files(export(mix, "parquet", out, shard_size=size, workers=1).out)
+    assert files(export(mix, "parquet", out, shard_size=size, workers=3).out) == before
+    assert "default" not in decoded_configs and "bare" in decoded_configs
+    assert 1 < len(written := groups(out)) < len(groups(mix.out))
+    assert [g.n_rows for shard in written for g in shard] == [g.n_rows for g in built]
+    assert all(sum(g.n_bytes for g in shard) <= 1.2 * size for shard in written)
+    for config in read_manifest(mix.out).configs:
+        assert read_config(out, config) == read_config(mix.out, config)
+    assert curate.verify(out, tokenizer=mix.tokenizer).failures == []
+
+
+@pytest.mark.parametrize(("format", "stage"), [("parquet", "Writing"), ("trl", "Converting")])
+def test_input_that_is_replaced_after_its_check_is_refused(mix, tmp_path, out, format, stage):
+    copy = copied(mix, tmp_path)
+    shard = min(copy.out.glob("default/*"))
+
+    def rebuild(description, *rest):
+        if description == stage:
+            shutil.copy(min(copy.out.glob("a/*")), shard)
+        return silent(description, *rest)
+
+    assert f"{shard} changed while it was read" in refusal(copy, format, out, progress=rebuild)
+    assert list(out.parent.iterdir()) == []
 
 
 @pytest.mark.parametrize("format", ["parquet", "trl"])
@@ -382,16 +427,48 @@ curate.export(sys.argv[1], format="trl", out=sys.argv[2])
 """
 
 
-def test_a_killed_run_damages_nothing_and_its_rerun_gives_the_same_bytes(mix, out, tmp_path):
-    export(mix, "sharegpt", out)
-    before = files(out)
-    assert (
-        subprocess.run([sys.executable, "-c", KILLED, mix.out, out]).returncode == -signal.SIGKILL
-    )
+@pytest.mark.parametrize("format", ["trl", "axolotl"])
+def test_a_killed_run_damages_nothing_and_only_its_own_rerun_resumes(
+    mix, out, tmp_path, monkeypatch, format
+):
+    unbroken = files(export(mix, format, tmp_path / "clean", workers=2).out)
+    before = files(export(mix, "sharegpt", out).out)
+    killed = subprocess.run([sys.executable, "-c", KILLED, mix.out, out])
+    assert killed.returncode == -signal.SIGKILL
     assert files(out) == before
-    export(mix, "trl", out, workers=2)
+
+    [parts] = out.parent.glob(".*.kept/*")
+    n_parts = len(list(parts.glob("*.note")))
+    (parts / "0").write_bytes(bytes((parts / "0").stat().st_size))  # as after a power cut
+    (parts / "1.note").write_bytes(b"[")
+    (parts / "2.note").unlink()
+    made, write = [], Lines.write
+    monkeypatch.setattr(Lines, "write", lambda *task: made.append(task) or write(*task))
+    assert files(export(mix, format, out, workers=1).out) == unbroken
+    assert len(made) == (3 if format == "trl" else n_parts) and n_parts > 3
     assert list(out.parent.iterdir()) == [out]
-    assert files(out) == files(export(mix, "trl", tmp_path / "clean", workers=1).out)
+
+
+def test_a_lock_file_that_its_holder_removed_admits_no_run(out, monkeypatch):
+    """The second run has opened the file. Then the first ends, and a third takes a new file."""
+    flock = fcntl.flock
+
+    def alone():
+        return Staging(out, "x").alone("Busy.")
+
+    def late_flock(*arguments):
+        monkeypatch.setattr(fcntl, "flock", flock)
+        first.close()
+        third.enter_context(alone())
+        return flock(*arguments)
+
+    with ExitStack() as first, ExitStack() as third:
+        first.enter_context(alone())
+        monkeypatch.setattr(fcntl, "flock", late_flock)
+        with pytest.raises(curate.CurateError, match="Busy"), alone():
+            pass
+        assert fcntl.flock is flock
+    assert list(out.parent.iterdir()) == []
 
 
 def test_a_second_run_into_one_folder_is_refused(mix, out):

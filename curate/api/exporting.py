@@ -13,7 +13,6 @@ from curate.output.reading import Export
 from curate.runtime.progress import Progress, silent
 from curate.runtime.resources import USUAL_TOKENIZER_BYTES, Resources
 from curate.runtime.sizes import in_bytes
-from curate.runtime.workers import Workers
 
 Format = Literal["parquet", "trl", "axolotl", "llama-factory", "sharegpt", "tokens"]
 
@@ -56,11 +55,10 @@ def export(
         tokenizer_bytes=USUAL_TOKENIZER_BYTES if format == "tokens" else 0,
         n_databases=0,
     )
-    # The workers end first, so that none writes into a folder that is being removed.
-    with destination.filling() as new, Workers(allotment.n_workers) as pool:
-        job = Job(source, new, shard_bytes, pool, progress)
+    with destination.filling() as (new, kept):
+        job = Job(source, new, shard_bytes, allotment.n_workers, progress)
         if format == "parquet":
             mix = reshard(job)
             return Exported(destination.path, mix.build_id, mix.rows_by_split(config), 0, [])
-        done = convert(job, format, config, tokenizer, skip_unfit=skip_unfit)
+        done = convert(job, format, config, tokenizer, kept, skip_unfit=skip_unfit)
         return Exported(destination.path, done.build_id, done.rows, done.n_skipped, done.notes)

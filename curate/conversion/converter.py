@@ -4,72 +4,57 @@ import csv
 import shutil
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-import pyarrow.parquet as pq
+import numpy as np
 
 from curate import __version__
-from curate.conversion.job import Job, RowGroup, SizedGroups, join_lines, join_parquet
-from curate.conversion.parts import Lines, Part
+from curate.conversion.job import Job, SizedGroups
+from curate.conversion.joining import join_lines, join_parquet
+from curate.conversion.parts import Lines, Writer, make_part
 from curate.conversion.receipt import SKIPPED_NAME, Receipt
+from curate.conversion.row_group import RowGroup
 from curate.conversion.settings import row_constants, settings_files
 from curate.errors import CurateError
-from curate.output.manifest import TEMPLATE_NAMES, Shard
+from curate.output.manifest import Shard
 from curate.output.reading import Export
-from curate.runtime.keys import file_digest
+from curate.runtime.keys import cache_key, file_digest
+from curate.runtime.workers import Workers
 
-if TYPE_CHECKING:
-    from curate.conversion.token_parts import TokenIds
+
+class _Converted(NamedTuple):
+    splits: dict[str, SizedGroups]  # the parts
+    remarks: Counter[str]
+    n_skipped: int
 
 
 def convert(
-    job: Job, format: str, config: str, tokenizer: str | Path | None, *, skip_unfit: bool
+    job: Job,
+    format: str,
+    config: str,
+    tokenizer: str | Path | None,
+    kept: Path,
+    *,
+    skip_unfit: bool,
 ) -> Receipt:
-    manifest, shards = job.source.manifest, job.source.shards(config)
-    templates = [name for name in TEMPLATE_NAMES.values() if name in manifest.other_files]
-    job.check_intact([*templates, *(shard.path for shard in shards)])
-    writer: Lines | TokenIds = Lines(format, row_constants(format, manifest))
-    suffix, join = ".jsonl", join_lines
-    if format == "tokens":
-        writer, suffix, join = _token_ids(job.source, config, tokenizer), ".parquet", join_parquet
+    """`kept` is a folder for the parts, which may hold those of a killed run."""
+    source, manifest, shards = job.source, job.source.manifest, job.source.shards(config)
+    names = [*source.template_names.values(), *(shard.path for shard in shards)]
+    with source.held_to_manifest(names, job.progress) as signatures:
+        writer: Writer = Lines(format, row_constants(format, manifest))
+        suffix, join = ".jsonl", join_lines
+        if format == "tokens":
+            writer, suffix, join = _token_ids(source, config, tokenizer), ".parquet", join_parquet
+        parts = _only_folder(kept / cache_key(format, config, manifest, signatures))
+        splits, remarks, n_skipped = _write_parts(job, format, shards, writer, parts, skip_unfit)
+        if not splits:
+            raise CurateError(
+                f'No row of the config "{config}" fits --format {format}. Choose another format.'
+            )
+        planned = [new for s, sized in splits.items() for new in job.cut(sized, s, s, suffix)]
+        written = job.write(planned, join)
+        texts = settings_files(source, format, config, written)
 
-    scratch = job.folder / "parts"
-    scratch.mkdir()
-    groups = job.row_groups(shards)
-    tasks = [(writer, group, scratch / str(at)) for at, (_, group) in enumerate(groups)]
-    splits: dict[str, SizedGroups] = defaultdict(list)
-    remarks, n_skipped = Counter[str](), 0
-    with (
-        job.progress("Converting", sum(g.n_bytes for _, g in groups), "bytes") as advance,
-        (job.folder / SKIPPED_NAME).open("w", encoding="utf-8", newline="") as file,
-    ):
-        skipped = csv.writer(file, lineterminator="\n")
-        skipped.writerow(["shard", "row", "doc_id", "cause"])
-        parts = job.workers.map(_write_part, tasks)
-        for (shard, group), (*_, path), part in zip(groups, tasks, parts, strict=True):
-            first = _first_row(group) if part.unfit else 0
-            for at, doc_id, cause in part.unfit:
-                if not skip_unfit:
-                    raise CurateError(
-                        f"{group.path}, row {first + at} ({doc_id}) does not fit --format "
-                        f"{format}: it {cause}. Choose another format, or leave such rows out "
-                        "with --skip-unfit."
-                    )
-                skipped.writerow([shard.path, first + at, doc_id, cause])
-            n_skipped += len(part.unfit)
-            remarks += part.remarks
-            if len(part.sizes):
-                splits[shard.split].append((RowGroup(path, 0), part.sizes))
-            advance(group.n_bytes)
-    if not splits:
-        raise CurateError(
-            f'No row of the config "{config}" fits --format {format}. Choose another format.'
-        )
-    planned = [new for s, sized in splits.items() for new in job.cut(sized, s, s, suffix)]
-    written = job.write(planned, join)
-    shutil.rmtree(scratch)
-
-    texts = settings_files(job.source, format, config, written)
     for name, text in texts.items():
         (job.folder / name).write_bytes(text.encode())
     notes = [f"{count:,} of the rows {remark}" for remark, count in sorted(remarks.items())]
@@ -95,7 +80,49 @@ def convert(
     return receipt
 
 
-def _token_ids(source: Export, config: str, tokenizer: str | Path | None) -> "TokenIds":
+def _only_folder(path: Path) -> Path:
+    for other in path.parent.iterdir():
+        if other != path:
+            shutil.rmtree(other)
+    path.mkdir(exist_ok=True)
+    return path
+
+
+def _write_parts(
+    job: Job, format: str, shards: list[Shard], writer: Writer, folder: Path, skip_unfit: bool
+) -> _Converted:
+    groups = job.row_groups(shards)
+    tasks = [(writer, group, folder / str(at)) for at, (_, group) in enumerate(groups)]
+    splits: dict[str, SizedGroups] = defaultdict(list)
+    remarks, n_skipped = Counter[str](), 0
+    with (
+        Workers(job.n_workers) as workers,
+        job.progress("Converting", sum(g.n_bytes for _, g in groups), "bytes") as advance,
+        (job.folder / SKIPPED_NAME).open("w", encoding="utf-8", newline="") as file,
+    ):
+        skipped = csv.writer(file, lineterminator="\n")
+        skipped.writerow(["shard", "row", "doc_id", "cause"])
+        parts = workers.map(make_part, tasks)
+        for (shard, group), (*_, path), part in zip(groups, tasks, parts, strict=True):
+            for at, doc_id, cause in part.unfit:
+                if not skip_unfit:
+                    raise CurateError(
+                        f"{group.path}, row {group.first_row + at} ({doc_id}) does not fit "
+                        f"--format {format}: it {cause}. Choose another format, or leave such rows "
+                        "out with --skip-unfit."
+                    )
+                skipped.writerow([shard.path, group.first_row + at, doc_id, cause])
+            n_skipped += len(part.unfit)
+            remarks.update(part.remarks)
+            if part.sizes:
+                new = RowGroup(path, 0, 1, len(part.sizes), sum(part.sizes))
+                uncut = job.uncut_sizes(new) if format == "tokens" else None
+                splits[shard.split].append((new, np.array(part.sizes) if uncut is None else uncut))
+            advance(group.n_bytes)
+    return _Converted(splits, remarks, n_skipped)
+
+
+def _token_ids(source: Export, config: str, tokenizer: str | Path | None) -> Writer:
     # Here, since the other formats would wait for the tokenizers' libraries.
     from curate.conversion.token_parts import TokenIds
 
@@ -107,18 +134,7 @@ def _token_ids(source: Export, config: str, tokenizer: str | Path | None) -> "To
             "them, such as `--chat-template think`, or choose another format."
         )
     files = source.tokenizer(tokenizer)
-    is_counted = config in ("default", *(each.name for each in manifest.sources))
-    return TokenIds(files, source.template(files), is_counted)
-
-
-def _write_part(task: "tuple[Lines | TokenIds, RowGroup, Path]") -> Part:
-    writer, group, path = task
-    return writer.write(group, path)
-
-
-def _first_row(group: RowGroup) -> int:
-    metadata = pq.read_metadata(group.path)
-    return 1 + sum(int(metadata.row_group(n).num_rows) for n in range(group.number))
+    return TokenIds(files, source.template(files), is_counted=config in manifest.mix_configs)
 
 
 def _rows_by_split(shards: list[Shard]) -> dict[str, int]:

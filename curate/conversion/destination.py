@@ -36,13 +36,13 @@ class Destination(WholeFolder):
         return files_of(manifest) if manifest else None
 
     @contextmanager
-    def filling(self) -> Iterator[Path]:
-        """`replacing`, for one run at a time."""
+    def filling(self) -> Iterator[tuple[Path, Path]]:
+        """`replacing`, for one run at a time, and a folder for work that outlasts a kill."""
         check_writable(self.path.parent, "--out")
         with self._staging.alone(
             f"Another export is writing {self.path}. Wait for it, or choose another folder with "
             "--out."
         ):
             self.check_replaceable()
-            with self.replacing() as folder:
-                yield folder
+            with self._staging.kept() as kept, self.replacing() as folder:
+                yield folder, kept

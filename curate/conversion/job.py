@@ -1,53 +1,29 @@
-"""What every format needs: checked input, its row groups, and shards cut from them."""
+"""What every format needs: the input's row groups, and shards cut from them."""
 
 import hashlib
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from curate.errors import CurateError
+from curate.conversion.joining import Piece
+from curate.conversion.row_group import RowGroup, row_groups_in
 from curate.output.manifest import Shard
 from curate.output.reading import Export
-from curate.output.shard_files import shard_writer
-from curate.output.shards import shard_path
-from curate.runtime.keys import file_digest
+from curate.output.shard_names import shard_path
 from curate.runtime.progress import Progress
 from curate.runtime.slicing import slices
-from curate.runtime.workers import Workers
 
-
-class RowGroup(NamedTuple):
-    path: Path
-    number: int
-    n_bytes: int = 0  # its share of the file, for the progress bar
-
-    def read(self, columns: list[str] | None = None) -> pa.Table:
-        """Columns that the file lacks are left out."""
-        with pq.ParquetFile(self.path) as file:
-            return file.read_row_group(self.number, columns, use_threads=False)
-
-
-class Piece(NamedTuple):
-    """Consecutive rows of a group, and the bytes that they take in it."""
-
-    group: RowGroup
-    rows: slice
-    offset: int
-    n_bytes: int
+_LEAST_WHOLE_GROUPS_PER_SHARD = 10
 
 
 class NewShard(NamedTuple):
     path: Path
     pieces: list[Piece]
-
-    @property
-    def n_rows(self) -> int:
-        return sum(piece.rows.stop - piece.rows.start for piece in self.pieces)
 
 
 # Groups in order, each with the bytes of its rows.
@@ -59,20 +35,17 @@ class Job:
     source: Export
     folder: Path
     shard_bytes: int
-    workers: Workers
+    n_workers: int
     progress: Progress
 
-    def check_intact(self, names: list[str]) -> None:
-        for name, cause in self.source.damaged(names, self.progress):
-            raise CurateError(f"{self.source.folder / name} {cause}. Restore it, or build again.")
-
     def row_groups(self, shards: list[Shard]) -> list[tuple[Shard, RowGroup]]:
-        groups = []
-        for shard in shards:
-            path = self.source.folder / shard.path
-            count = pq.read_metadata(path).num_row_groups
-            groups += [(shard, RowGroup(path, n, shard.n_bytes // count)) for n in range(count)]
-        return groups
+        return [(s, group) for s in shards for group in row_groups_in(self.source.folder / s.path)]
+
+    def uncut_sizes(self, group: RowGroup) -> np.ndarray | None:
+        """Sizes that keep a Parquet group in one shard, if it is small enough to be copied so."""
+        if group.n_bytes * _LEAST_WHOLE_GROUPS_PER_SHARD > self.shard_bytes:
+            return None
+        return np.append(np.zeros(group.n_rows - 1, np.int64), group.n_bytes)
 
     def cut(self, groups: SizedGroups, folder: str, split: str, suffix: str) -> list[NewShard]:
         sizes = np.concatenate([each for _, each in groups])
@@ -94,34 +67,35 @@ class Job:
             for path, run in zip(paths, runs, strict=True)
         ]
 
-    def write(self, shards: list[NewShard], writer: Callable[[NewShard], str]) -> list[Shard]:
-        sizes = [sum(piece.n_bytes for piece in shard.pieces) for shard in shards]
-        for shard in shards:
+    def write(
+        self, shards: list[NewShard], join: Callable[[list[Piece]], Iterator[bytes]]
+    ) -> list[Shard]:
+        """In threads, since copying, hashing and Arrow all release the GIL."""
+        is_over = Event()
+
+        def write_one(shard: NewShard) -> Shard:
             shard.path.parent.mkdir(exist_ok=True)
+            sha256 = hashlib.sha256()
+            with shard.path.open("wb") as file, ThreadPoolExecutor(1) as beside:
+                for chunk in join(shard.pieces):
+                    if is_over.is_set():  # after Ctrl-C, or another shard's failure
+                        break
+                    hashing = beside.submit(sha256.update, chunk)
+                    file.write(chunk)
+                    hashing.result()
+            return Shard.of(shard.path, sum(p.n_rows for p in shard.pieces), sha256.hexdigest())
+
+        sizes = [sum(piece.n_bytes for piece in shard.pieces) for shard in shards]
         written = []
-        with self.progress("Writing", sum(sizes), "bytes") as advance:
-            digests = self.workers.map(writer, shards)
-            for shard, size, sha256 in zip(shards, sizes, digests, strict=True):
-                written.append(Shard.of(shard.path, shard.n_rows, sha256))
-                advance(size)
+        with (
+            self.progress("Writing", sum(sizes), "bytes") as advance,
+            ThreadPoolExecutor(self.n_workers) as threads,
+        ):
+            try:
+                for size, shard in zip(sizes, threads.map(write_one, shards), strict=True):
+                    written.append(shard)
+                    advance(size)
+            finally:
+                is_over.set()
+                threads.shutdown(cancel_futures=True)
         return written
-
-
-def join_parquet(shard: NewShard) -> str:
-    """Returns the shard's SHA-256, as `join_lines` does."""
-    with shard_writer(shard.path, pq.read_schema(shard.pieces[0].group.path)) as writer:
-        for piece in shard.pieces:
-            writer.write_table(piece.group.read()[piece.rows])
-    return file_digest(shard.path)
-
-
-def join_lines(shard: NewShard) -> str:
-    sha256 = hashlib.sha256()
-    with shard.path.open("wb") as joined:
-        for piece in shard.pieces:
-            with piece.group.path.open("rb") as lines:
-                lines.seek(piece.offset)
-                content = lines.read(piece.n_bytes)
-            joined.write(content)
-            sha256.update(content)
-    return sha256.hexdigest()

@@ -2,13 +2,16 @@
 
 import shutil
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from curate.conversion.job import Job, RowGroup, SizedGroups, join_parquet
+from curate.conversion.job import Job, NewShard, SizedGroups
+from curate.conversion.joining import join_parquet
+from curate.conversion.row_group import RowGroup
 from curate.errors import CurateError
 from curate.output.card import render_card
 from curate.output.manifest import CARD_NAME, FILE_NAME, TEMPLATE_NAMES, Manifest
@@ -25,25 +28,18 @@ def reshard(job: Job) -> Manifest:
             f"{job.source.folder / FILE_NAME} was edited: it does not match its build id. Restore "
             "it, or build again."
         )
-    job.check_intact(list(built.file_hashes()))
-    groups = job.row_groups(built.shards)
-    splits: dict[tuple[str, str], SizedGroups] = defaultdict(list)
-    with job.progress("Measuring", sum(g.n_bytes for _, g in groups), "bytes") as advance:
-        measured = job.workers.map(_row_bytes, (group for _, group in groups))
-        for (shard, group), sizes in zip(groups, measured, strict=True):
-            splits[group.path.parent.name, shard.split].append((group, sizes))
-            advance(group.n_bytes)
-    planned = [new for key, sized in splits.items() for new in job.cut(sized, *key, ".parquet")]
+    with job.source.held_to_manifest(built.file_hashes(), job.progress):
+        shards = job.write(_planned(job), join_parquet)
+        for name in built.other_files:
+            (job.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(job.source.folder / name, job.folder / name)
     manifest = msgspec.structs.replace(
         built,
-        shards=job.write(planned, join_parquet),
+        shards=shards,
         notes=built.notes + [_NOTE.format(built.build_id)] * (not built.resharded_from),
         resharded_from=built.resharded_from or built.build_id,
     )
     manifest.build_id = manifest.content_id()
-    for name in built.other_files:
-        (job.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(job.source.folder / name, job.folder / name)
     card = render_card(manifest, has_tool_template=TEMPLATE_NAMES["tool_use"] in built.other_files)
     (job.folder / CARD_NAME).write_bytes(card.encode())
     manifest.other_files = built.other_files | {CARD_NAME: file_digest(job.folder / CARD_NAME)}
@@ -51,12 +47,32 @@ def reshard(job: Job) -> Manifest:
     return manifest
 
 
-def _row_bytes(group: RowGroup) -> np.ndarray:
+def _planned(job: Job) -> list[NewShard]:
+    groups = job.row_groups(job.source.manifest.shards)
+    splits: dict[tuple[str, str], SizedGroups] = defaultdict(list)
+    with (
+        job.progress("Measuring", sum(g.n_bytes for _, g in groups), "bytes") as advance,
+        ThreadPoolExecutor(job.n_workers) as threads,
+    ):
+        # Unnamed, so that Ctrl-C drops it and with it the tasks that wait.
+        for (shard, group), sizes in zip(
+            groups, threads.map(partial(_row_bytes, job), (g for _, g in groups)), strict=True
+        ):
+            splits[group.path.parent.name, shard.split].append((group, sizes))
+            advance(group.n_bytes)
+    return [new for key, sized in splits.items() for new in job.cut(sized, *key, ".parquet")]
+
+
+def _row_bytes(job: Job, group: RowGroup) -> np.ndarray:
+    if (sizes := job.uncut_sizes(group)) is not None:
+        return sizes
     return _value_bytes(group.read().to_struct_array().combine_chunks())
 
 
 def _value_bytes(values: pa.Array) -> np.ndarray:
     """Before compression. What is neither text nor nested counts as eight."""
+    import pyarrow.compute as pc  # slow to import, and only small shards need it
+
     kind = values.type
     if pa.types.is_struct(kind):
         return sum(map(_value_bytes, values.flatten()), np.zeros(len(values), dtype=np.int64))

@@ -85,11 +85,7 @@ def _card(manifest: Manifest, format: str, config: str, shards: list[Shard]) -> 
 
 def _one_template(source: Export) -> str:
     """Trainers take one file, where a tokenizer may have a second for rows with tools."""
-    plain, *others = (
-        (source.folder / name).read_bytes().decode()
-        for name in TEMPLATE_NAMES.values()
-        if name in source.manifest.other_files
-    )
+    plain, *others = source.template_texts().values()
     if not others:
         return plain
     # Jinja drops the newline at the end of a file, and the one after a tag.

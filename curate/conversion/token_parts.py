@@ -1,18 +1,17 @@
 """A row group as token ids and labels, under the names that TRL and Axolotl take as they are."""
 
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from curate.conversation import TEXT_SCHEMA
-from curate.conversion.job import RowGroup
 from curate.conversion.parts import LABELS, Part, conversations_of, labels_in
+from curate.conversion.row_group import RowGroup
 from curate.errors import CurateError
 from curate.measure.candidates import loaded_counter, loaded_renderer
+from curate.output.shard_files import shard_writer
 from curate.tokens.counter import Counts, Tokens
 from curate.tokens.template import ChatTemplate, RenderError, Rendering
 from curate.tokens.tokenizer_files import TokenizerFiles
@@ -52,8 +51,9 @@ class TokenIds(NamedTuple):
         lengths = np.array([len(tokens.ids) for tokens in encoded], dtype=np.int64)
         if encoded:
             table = _table(encoded, lengths)
-            pq.write_table(table, path, len(table), compression="lz4", use_dictionary=False)
-        return Part(lengths * _BYTES_PER_TOKEN, unfit, Counter())
+            with shard_writer(path, table.schema) as writer:
+                writer.write_table(table, len(table))
+        return Part((lengths * _BYTES_PER_TOKEN).tolist(), unfit, {})
 
     def _encode(self, renderings: list[Rendering], stored: list[Counts] | None) -> list[Tokens]:
         """The fast ids stand if every count is the build's, and the first row's ids are exact."""

@@ -17,8 +17,9 @@ class Staging:
     def __init__(self, path: Path, owner: str) -> None:
         """`owner` names the hidden folders, and a lock must make them its alone."""
         self._path = path
-        self._new, self._old, self._lock = (
-            path.with_name(f".{path.name}.curate-{owner}.{end}") for end in ("new", "old", "lock")
+        self._new, self._old, self._kept, self._lock = (
+            path.with_name(f".{path.name}.curate-{owner}.{end}")
+            for end in ("new", "old", "kept", "lock")
         )
 
     @contextmanager
@@ -30,6 +31,7 @@ class Staging:
                 self.recover()
                 yield
             finally:
+                # Before the release, so that filelock refuses a run that has opened this file.
                 self._lock.unlink()
 
     def recover(self) -> None:
@@ -49,6 +51,15 @@ class Staging:
             yield self._new
         finally:
             self.recover()
+
+    @contextmanager
+    def kept(self) -> Iterator[Path]:
+        """A private folder that outlasts the block only if the run is killed."""
+        self._kept.mkdir(mode=0o700, exist_ok=True)
+        try:
+            yield self._kept
+        finally:
+            shutil.rmtree(self._kept, ignore_errors=True)
 
     def swap(self) -> None:
         if self._path.exists():
