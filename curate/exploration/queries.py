@@ -43,7 +43,7 @@ def one_of(names: Collection[str], name: str, kind: str) -> str:
     return name
 
 
-def check_writable(path: Path, snapshot: Snapshot) -> None:
+def check_not_needed(path: Path, snapshot: Snapshot) -> None:
     """A result may replace a file, but none that a build read or wrote."""
     from curate.output.manifest import read_manifest  # both are slow to import
     from curate.snapshot.origins import path_key

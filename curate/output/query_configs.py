@@ -10,6 +10,7 @@ from duckdb import DuckDBPyRelation
 from curate.errors import CurateError
 from curate.output import shards
 from curate.output.manifest import Shard
+from curate.output.shard_names import shard_path
 from curate.plan import Plan
 from curate.runtime.database import with_plain_sums
 from curate.runtime.session import Session
@@ -62,5 +63,5 @@ def _write(rows: pa.RecordBatchReader, folder: Path, config: str, split: str) ->
                 size += more.nbytes
     for number, path in enumerate(paths):
         (folder / config).mkdir(exist_ok=True)
-        paths[number] = path.rename(folder / shards.shard_path(config, split, number, len(paths)))
+        paths[number] = path.rename(folder / shard_path(config, split, number, len(paths)))
     return [Shard.of(path, pq.read_metadata(path).num_rows) for path in paths]

@@ -14,6 +14,7 @@ import pyarrow as pa
 from curate.output.manifest import Shard
 from curate.output.screen_configs import excluded_rows, write_judge_config
 from curate.output.shard_files import Gather, Scatter, gather, scatter
+from curate.output.shard_names import shard_path
 from curate.recipe.model import Recipe
 from curate.runtime.database import Database, Row
 from curate.runtime.session import Session
@@ -56,10 +57,6 @@ def write_shards(session: Session, folder: Path, recipe: Recipe) -> list[Shard]:
             written.append(Shard.of(folder / shard["path"], shard["n_rows"], sha256))
             advance(shard["text_bytes"])
     return sorted(written, key=lambda shard: shard.path)
-
-
-def shard_path(config: str, split: str, number: int, n_shards: int) -> str:
-    return f"{config}/{split}-{number:05}-of-{n_shards:05}.parquet"
 
 
 def _rows_of(shard: Row, database: Database, recipe: Recipe) -> pa.Table:

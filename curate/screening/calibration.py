@@ -1,10 +1,14 @@
 """The gate that a judge passes before its verdicts count."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from curate.errors import CurateError
-from curate.recipe.judging import JudgeOptions, Screen
-from curate.runtime.database import Row
+
+if TYPE_CHECKING:  # what only reads a manifest has no need of them
+    from curate.recipe.judging import JudgeOptions, Screen
+    from curate.runtime.database import Row
 
 
 class Calibration(Struct):
@@ -21,7 +25,7 @@ class Calibration(Struct):
 
 
 def check_calibration(
-    judge: str, name: str, screen: Screen, options: JudgeOptions, results: list[Row]
+    judge: str, name: str, screen: "Screen", options: "JudgeOptions", results: list["Row"]
 ) -> Calibration:
     """`results` has each example's score or failure. An unanswered example is a miss."""
     right: list[int] = []

@@ -30,7 +30,7 @@ def sql(query: str | None, work: str, layout: str | None, out: str | None) -> No
     curate sql "from documents where outcome = 'identity'" --out identity.parquet
     """
     from curate.cli.results import WRITERS, write_file
-    from curate.exploration.queries import check_writable, run_query
+    from curate.exploration.queries import check_not_needed, run_query
     from curate.exploration.shell import run_shell
     from curate.runtime.workspace import Workspace
     from curate.snapshot.reader import Snapshot
@@ -45,7 +45,7 @@ def sql(query: str | None, work: str, layout: str | None, out: str | None) -> No
         if query is None:
             sys.exit(run_shell(snapshot))
         if out:
-            check_writable(Path(out).expanduser(), snapshot)
+            check_not_needed(Path(out).expanduser(), snapshot)
         with run_query(query, snapshot) as result:
             if out:
                 write_file(result, Path(out).expanduser())

@@ -86,6 +86,7 @@ def tokens(job):
 
 if __name__ == "__main__":
     datasets.disable_progress_bars()
+    datasets.utils.tqdm.get_lock()  # or two threads race to delete it
     run_job(
         {"filter": filter_rows, "count": count, "trl": trl, "parquet": parquet, "tokens": tokens}
     )
