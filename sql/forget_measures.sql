@@ -1,4 +1,4 @@
 -- Empties what depends on token counts, so that the selection can start again.
 delete from measured;
 delete from pool;
-delete from selection;
+delete from suppressed;

@@ -1,9 +1,12 @@
--- The pending rows that should fill a source's target, going by what its measured rows yielded
+-- The pending rows that should fill each source's target, going by what its measured rows yielded
 -- for their size. `reach` grows each round, so a poor estimate costs few rounds.
 insert into wanted
 with before_cut as (
     select
-        selection.*,
+        source,
+        turn,
+        amount,
+        selection.outcome,
         selection.outcome in ('selected', 'waiting') as is_taken,
         file_key,
         source_row,
@@ -17,11 +20,12 @@ with before_cut as (
     from selection
     inner join pool using (source, rank)
     inner join sources using (source)
-    where source = $source and is_before_cut
+    where is_before_cut
 ),
 
 yielded as (
     select
+        source,
         -- The first guess keeps a little weight, so a run of drops does not fetch the whole pool.
         max(target) / 50 as guess,
         (coalesce(sum(amount) filter (is_taken), 0) + guess) / (
@@ -29,6 +33,8 @@ yielded as (
         ) as yield,
         min(turn) filter (outcome = 'pending') as first_turn
     from before_cut
+    group by source
+    having first_turn is not null
 ),
 
 expected as (
@@ -39,13 +45,14 @@ expected as (
             when outcome = 'pending' then size * yield
             else 0
         end as expected_amount,
-        sum(expected_amount) over (order by turn) - expected_amount as amount_before
+        sum(expected_amount) over (partition by source order by turn) - expected_amount
+            as amount_before
     from before_cut
-    cross join yielded
+    inner join yielded using (source)
 ),
 
 chosen as (
-    select file_key, source_row, byte_offset, n_bytes, cap_key
+    select source, file_key, source_row, byte_offset, n_bytes, cap_key
     from expected
     where outcome = 'pending' and (
         turn = first_turn
@@ -53,13 +60,13 @@ chosen as (
     )
 )
 
-select $source, file_key, source_row, byte_offset, n_bytes
+select source, file_key, source_row, byte_offset, n_bytes
 from chosen
 union all
 -- The rows that would take their places in a capped group.
 select source, file_key, source_row, byte_offset, n_bytes
 from selection
 inner join pool using (source, rank)
-semi join chosen using (cap_key)
-where source = $source and selection.outcome = 'over_cap' and part is null
-qualify row_number() over (partition by cap_key order by rank) < $reach::double;
+semi join chosen using (source, cap_key)
+where selection.outcome = 'over_cap' and part is null
+qualify row_number() over (partition by source, cap_key order by rank) < $reach::double;

@@ -1,44 +1,29 @@
--- One row per ranked record of a source. Rows are taken in turn until their amounts reach the
+-- One row per ranked record. A source's rows are taken in turn until their amounts reach its
 -- target. A row that is `pending` lies before the cut and is still to be measured. One that is
 -- `waiting` is still to be judged, and keeps its place until then.
-delete from selection
-where source = $source;
-
-insert into selection by name
-with this_source as (
-    select * from sources
-    where source = $source
-),
-
-selected_earlier as (
-    select doc_id, source as earlier_source
-    from selection
-    inner join sources using (source)
-    where outcome in ('selected', 'waiting')
-        and source_position < (select source_position from this_source)
-),
-
-stopped as (
+create or replace table selection as
+with stopped as (
     -- A screen that has decided against a row spares the others the work.
-    select file_key, source_row, screen, has_judge, status, status_detail
+    select source, file_key, source_row, screen, has_judge, status, status_detail
     from routed
-    where source = $source and status <> 'cleared'
+    where status <> 'cleared'
     qualify row_number() over (
-        partition by file_key, source_row order by status = 'waiting', screen_position
+        partition by source, file_key, source_row order by status = 'waiting', screen_position
     ) = 1
 ),
 
 checked as (
     select
-        source,
+        source_position,
+        target,
+        cap,
         rank,
-        doc_id,
         cap_key,
         stratum,
         screen,
         part,
         part_row,
-        case (select budget_unit from this_source)
+        case budget_unit
             when 'tokens' then n_tokens
             when 'trained tokens' then n_trained_tokens
             else 1
@@ -68,65 +53,71 @@ checked as (
         verdict in ('selected', 'waiting', 'screened_out', 'unjudged', 'near_duplicate')
         and n_tokens <= $max_tokens as passes_rules
     from pool
-    left join selected_earlier using (doc_id)
+    inner join sources using (source)
+    left join suppressed using (source, rank)
     left join measured using (source, file_key, source_row)
     left join near_duplicates using (source, file_key, source_row)
-    left join stopped using (file_key, source_row)
-    where source = $source and rank is not null
+    left join stopped using (source, file_key, source_row)
+    where rank is not null
 ),
 
 capped as (
     -- A pending row holds its group's place, so that the rows behind it need not be measured.
-    select rank, 'over_cap' as cap_outcome
+    select source_position, rank, 'over_cap' as cap_outcome
     from checked
     where cap_key is not null and verdict <> 'duplicate'
     qualify count(*) filter (is_taken or verdict = 'pending') over (
-        partition by cap_key order by rank rows between unbounded preceding and 1 preceding
-    ) >= (select cap from this_source)
+        partition by source_position, cap_key
+        order by rank rows between unbounded preceding and 1 preceding
+    ) >= cap
 ),
 
-unscreened_cut as (
-    select min(rank) as last_rank
+unscreened_cuts as (
+    select source_position, min(rank) as last_rank
     from (
-        select rank from checked
+        select source_position, rank from checked
         where stratum is not null and passes_rules
-        qualify sum(amount) over (order by rank) >= (select target from this_source)
+        qualify sum(amount) over (partition by source_position order by rank) >= target
     )
+    group by source_position
 ),
 
 tiers as (
     -- Up to the unscreened cut; then what refills a stratum to its amount there; then the rest.
     select
+        source_position,
         rank,
         coalesce(rank <= last_rank, true) as is_early,
         is_early and passes_rules as is_unscreened,
         case
             when is_early then 0
             when coalesce(sum(amount) filter (is_taken) over (
-                partition by stratum order by rank rows between unbounded preceding and 1 preceding
-            ), 0) < sum(amount) filter (is_unscreened) over (partition by stratum) then 1
+                of_stratum order by rank rows between unbounded preceding and 1 preceding
+            ), 0) < sum(amount) filter (is_unscreened) over of_stratum then 1
             else 2
         end as tier
     from checked
-    cross join unscreened_cut
+    left join unscreened_cuts using (source_position)
     where stratum is not null
+    window of_stratum as (partition by source_position, stratum)
 ),
 
 queued as (
     select *, rank + (coalesce(tier, 0)::bigint << 40) as turn
     from checked
-    left join capped using (rank)
-    left join tiers using (rank)
+    left join capped using (source_position, rank)
+    left join tiers using (source_position, rank)
 ),
 
-cut as (
+cuts as (
     -- The row that crosses the target. There is none while the target is unmet.
-    select min(turn) as last_turn
+    select source_position, min(turn) as last_turn
     from (
-        select turn from queued
-        where is_taken and cap_outcome is null
-        qualify sum(amount) over (order by turn) >= (select target from this_source)
+        select source_position, turn from queued
+        where is_taken and cap_outcome is null and target is not null
+        qualify sum(amount) over (partition by source_position order by turn) >= target
     )
+    group by source_position
 ),
 
 placed as (
@@ -134,14 +125,13 @@ placed as (
         *,
         if(turn > last_turn and verdict <> 'duplicate', 'over_budget', cap_outcome) as passed_as
     from queued
-    cross join cut
+    left join cuts using (source_position)
 )
 
 select
     source,
     rank,
     turn,
-    doc_id,
     passed_as is null and verdict <> 'duplicate' as is_before_cut,
     is_unscreened,
     coalesce(passed_as, verdict) as outcome,
@@ -153,4 +143,5 @@ select
     if(outcome = 'waiting', screen, null) as waits_for,
     part,
     part_row
-from placed;
+from placed
+inner join sources using (source_position);

@@ -39,7 +39,6 @@ create table selection (
     source varchar,
     rank bigint,
     turn bigint,
-    doc_id varchar,
     outcome varchar,
     detail varchar,
     is_before_cut boolean,
@@ -49,6 +48,8 @@ create table selection (
     part varchar,
     part_row bigint
 );
+
+create table suppressed (source varchar, rank bigint, earlier_source varchar);
 
 -- The rows to measure next, from next_candidates.sql and unmeasured_pool.sql.
 create table wanted (

@@ -1,6 +1,5 @@
--- Each source that waits for a screen, in recipe order.
-select distinct source, waits_for
-from selection
-inner join sources using (source)
-where waits_for is not null
-order by source_position, waits_for;
+-- The screens that rows wait for, in recipe order.
+select screen
+from screens
+semi join selection on waits_for = screen
+order by screen_position;

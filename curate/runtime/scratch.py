@@ -12,7 +12,12 @@ from curate.runtime.resources import Allotment, Resources
 
 @contextmanager
 def bounded_database(threads: int, n_bytes: int, spill: Path) -> Iterator[Database]:
-    with connect(threads=threads, memory_limit=f"{n_bytes}B", temp_directory=str(spill)) as opened:
+    with connect(
+        threads=threads,
+        memory_limit=f"{n_bytes}B",
+        temp_directory=str(spill),
+        checkpoint_threshold="1TB",  # in memory, a checkpoint would only copy the tables
+    ) as opened:
         yield Database(opened)
 
 

@@ -21,7 +21,6 @@ class Selector:
     ) -> None:
         self._session, self._database = session, session.database
         self._plan, self._screener, self._check = plan, screener, check
-        self._names = [source.name for source in plan.sources]
         self._max_tokens = plan.recipe.rules.max_tokens
         self._n_spills = 0
         self._duplicates = None
@@ -38,7 +37,7 @@ class Selector:
         # Both look only at a settled selection, so how far a batch reached cannot show.
         passages = Passages(self._session, self._plan.recipe.screens if self._screener else {})
         while passages.spread() or self._spill():
-            self._measure_to_the_cuts(self._names)
+            self._measure_to_the_cuts()
             self._settle()
         if self._screener:
             self._screener.check_failures()
@@ -59,7 +58,7 @@ class Selector:
                 self._screener.judge(name)
         for source in plan.sources:
             rank(database, source, plan.recipe.splits)
-        self._measure_to_the_cuts(self._names)
+        self._measure_to_the_cuts()
 
     def _settle(self) -> None:
         self._judge_to_the_cuts()
@@ -70,7 +69,7 @@ class Selector:
             if not self._duplicates.update():
                 return
             reach *= 2
-            self._measure_to_the_cuts(self._names, reach)
+            self._measure_to_the_cuts(reach)
             self._judge_to_the_cuts()
 
     def _spill(self) -> bool:
@@ -78,7 +77,7 @@ class Selector:
             return False
         givers = self._database.run("spills").fetchall()
         self._n_spills += bool(givers)
-        if givers and self._n_spills > _MAX_SPILL_ROUNDS + len(self._names):
+        if givers and self._n_spills > _MAX_SPILL_ROUNDS + len(self._plan.sources):
             raise CurateError(
                 f"sources.{givers[0][0]} spills to an earlier source, which then takes its "
                 "documents, so it is short again and again. Move it before that source."
@@ -87,27 +86,27 @@ class Selector:
 
     def _judge_to_the_cuts(self) -> None:
         while self._screener and (waits := self._database.run("waits").fetchall()):
-            for name in dict.fromkeys(screen for _, screen in waits):
+            for (name,) in waits:
                 self._database.run("waiting", screen=name)
                 self._screener.judge(name)
-            self._measure_to_the_cuts(self._names[self._names.index(waits[0][0]) :])
+            self._measure_to_the_cuts()
 
-    def _measure_to_the_cuts(self, sources: list[str], reach: int = 1) -> None:
-        sizes, unsettled = self._session.sizes, list(sources)
-        while unsettled:
-            n_wanted = {}
-            for name in unsettled:
-                self._database.run("selection", source=name, max_tokens=self._max_tokens)
-                [(n_wanted[name],)] = self._database.run(
-                    "next_candidates",
-                    source=name,
-                    reach=float(reach),
-                    tokens_per_char=sizes.tokens_per_char,
-                    spare_tokens=sizes.spare_tokens,
-                ).fetchall()
-            # A source is final only once those before it are, as their documents suppress its own.
-            while unsettled and not n_wanted[unsettled[0]]:
-                unsettled.pop(0)
+    def _measure_to_the_cuts(self, reach: int = 1) -> None:
+        while self._want_candidates(reach):
             self._measurer.measure_wanted()
-            self._check.start()
             reach *= 2
+
+    def _want_candidates(self, reach: int) -> int:
+        """Make the selection, and list the rows that it lacks measures of. Returns their number."""
+        database, sizes, has_changed = self._database, self._session.sizes, True
+        # A source's documents suppress those of later ones, so each pass settles one more.
+        while has_changed:
+            database.run("selection", max_tokens=self._max_tokens)
+            [(has_changed,)] = database.run("suppressed").fetchall()
+        [(n_wanted,)] = database.run(
+            "next_candidates",
+            reach=float(reach),
+            tokens_per_char=sizes.tokens_per_char,
+            spare_tokens=sizes.spare_tokens,
+        ).fetchall()
+        return int(n_wanted)
