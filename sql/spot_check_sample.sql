@@ -1,4 +1,4 @@
--- About 1 MB of sound rows, spread over the sources. Ids are hashes, so they order at random.
+-- About 500 kB of sound rows, spread over the sources. Ids are hashes, so they order at random.
 -- Only the start of each file is drawn on, as a compressed one has to be read up to a row.
 with early as (
     select source, doc_id, file_key, source_row, byte_offset, n_bytes
@@ -14,7 +14,7 @@ spread as (
 sample as (
     select distinct file_key, source_row, byte_offset, n_bytes
     from spread
-    qualify sum(n_bytes) over (order by turn, source) <= 1_000_000
+    qualify sum(n_bytes) over (order by turn, source) <= 500_000
 )
 
 select file_key, list([source_row, byte_offset, n_bytes] order by source_row) as locators

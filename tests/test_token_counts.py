@@ -7,7 +7,7 @@ from support.oracle import assert_counts_match, trl_template
 from support.rows import LOOK_UP, assistant, call, chat, result, row, system, tool_chat, user
 from support.tokenizers import SMOL, write_small_tokenizer
 
-from curate.tokens.counter import Counter, Counts
+from curate.tokens.counter import Counter, Tokens
 
 TWO_EXCHANGES = row(user("One?"), assistant("1", "First thought."), user("Two?"), assistant("2"))
 PARALLEL_CALLS = row(
@@ -79,9 +79,9 @@ def test_classes_that_transformers_rebuilds(project, kind):
 
 def test_a_fast_counter_that_miscounts_is_set_aside(project, monkeypatch):
     def miscount(counter, text, spans):
-        return Counts(1, 1) if counter._fast else None
+        return Tokens([1], [(0, 1)]) if counter._fast else None
 
-    monkeypatch.setattr(Counter, "_count_fast", miscount)
+    monkeypatch.setattr(Counter, "_encode_fast", miscount)
     project.run(ROWS)
     assert_counts_match(project.exported(), project.out, project.tokenizer)
 

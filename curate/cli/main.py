@@ -21,7 +21,7 @@ from curate.cli.commands import (
 )
 from curate.errors import CurateError
 from curate.runtime.faults import explaining_faults
-from curate.runtime.startup import skip_pandas
+from curate.runtime.startup import tune_process
 
 
 class _Commands(click.Group):
@@ -38,7 +38,7 @@ class _Commands(click.Group):
 
 def run() -> None:
     """The `curate` executable."""
-    skip_pandas()
+    tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     main()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from curate.conversation import TEXT_SCHEMA, text_table
+from curate.conversation import TEXT_SCHEMA, Conversation, text_table
 from curate.rules.benchmarks import loaded_index
 from curate.rules.routing import Router
 from curate.rules.system_prompts import PromptPolicy
@@ -90,7 +90,8 @@ def _measure_batch(method: Method, batch: list[Fetched]) -> pa.Table:
     conversations = [conversation for conversation, _ in shipped]
     texts = text_table(conversations)
     phrases = {screen: router.route(conversations) for screen, router in method.routers.items()}
-    findings = method.text_rules.search(conversations)
+    packed = list(map(Conversation.packed, conversations))
+    findings = method.text_rules.search(conversations, packed)
     renderer, counter = (
         loaded_renderer(method.template),
         loaded_counter(method.tokenizer, method.reference_only),
@@ -105,7 +106,7 @@ def _measure_batch(method: Method, batch: list[Fetched]) -> pa.Table:
         row: dict[str, Any] = {
             "file_key": fetched.file_key,
             "source_row": fetched.source_row,
-            "n_bytes": len(conversation.packed()),
+            "n_bytes": len(packed[at]),
             "system_prompt_id": prompt_id,
             "benchmark_item": item,
             "routes": routes,

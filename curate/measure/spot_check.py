@@ -28,25 +28,20 @@ class SpotCheck:
 
     def __init__(self, session: Session, plan: "Plan") -> None:
         self._session = session
-        self._result: Callable[[], bool] | None = None
         files = {file.key: file for file in plan.files}
         drawn = sorted(session.database.run("spot_check_sample").fetchall())
         places = [(files[key], [Locator(*each) for each in locators]) for key, locators in drawn]
-        self._sample = _Sample(plan.tokenizer, plan.template, places)
+        sample = _Sample(plan.tokenizer, plan.template, places)
         key = cache_key(plan.tokenizer, plan.template, drawn)
         self._passed = session.workspace.cache / "spot-checks" / key
+        self._result: Callable[[], bool] = lambda: True
         if not self._passed.exists():
-            for _ in range(session.workers.count):
-                session.workers.start(_load_counter, plan.tokenizer)
-
-    def start(self) -> Callable[[], bool]:
-        if not self._result and not self._passed.exists():
-            self._result = self._session.workers.start(_counts_agree, self._sample)
-        return self._result or (lambda: True)
+            self._result = session.workers.start(_counts_agree, sample)
+            session.workers.prepare(_load_counter, plan.tokenizer)
 
     @cached_property
     def agrees(self) -> bool:
-        if agrees := self.start()():
+        if agrees := self._result():
             with self._session.workspace.writing(self._passed) as path:
                 path.touch()
         return agrees

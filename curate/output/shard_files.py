@@ -65,7 +65,7 @@ def gather(task: Gather) -> str:
     """Returns the shard's SHA-256."""
     batches = []
     for path, index in task.batches:
-        with pa.OSFile(str(path)) as spill:
+        with pa.memory_map(str(path)) as spill:
             batches.append(pa.ipc.open_file(spill).get_batch(index))
     texts = pa.concat_batches(batches)
     del batches

@@ -20,6 +20,7 @@ def source_reports(database: Database, plan: Plan) -> list[SourceReport]:
         for file in source.files:
             row = read.get((source.name, file.name), {"n_rows": 0, "rows_digest": None})
             files.append(InputFile(file.name, file.n_bytes, row["n_rows"], row["rows_digest"]))
+        strata = database.rows("strata_totals", source=source.name) if spec.strata else []
         reports.append(
             SourceReport(
                 name=totals.pop("source"),
@@ -31,9 +32,7 @@ def source_reports(database: Database, plan: Plan) -> list[SourceReport]:
                 budget_unit=unit,
                 steps=list(map(step_text, source.steps)),
                 strata_keys=spec.strata,
-                strata=[
-                    Stratum(**row) for row in database.rows("strata_totals", source=source.name)
-                ],
+                strata=[Stratum(**row) for row in strata],
                 tools=spec.tools and Path(spec.tools).name,
                 redact=spec.redact.level if spec.redact else None,
                 llm=ollama.model if (ollama := source.files[0].reading.steps.ollama) else None,

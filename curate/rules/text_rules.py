@@ -25,12 +25,16 @@ class TextRules:
     # Matches the packed bytes of every conversation in which the others could, and of few more.
     suspect_pattern: str | None = None
 
-    def search(self, conversations: Sequence[Conversation]) -> list[Findings]:
+    def search(
+        self, conversations: Sequence[Conversation], packed: Iterable[bytes] | None = None
+    ) -> list[Findings]:
+        """A caller that has packed them already spares that work."""
         findings = [Findings(None, None)] * len(conversations)
         if not self.suspect_pattern:
             return findings
-        is_suspect = compiled(self.suspect_pattern).search
-        if suspects := [at for at, each in enumerate(conversations) if is_suspect(each.packed())]:
+        packed = packed or map(Conversation.packed, conversations)
+        matches = map(compiled(self.suspect_pattern).search, packed)
+        if suspects := [at for at, match in enumerate(matches) if match]:
             texts = text_table([conversations[at] for at in suspects])
             rows = query_arrow("text_findings", texts, **asdict(self))
             for at, row in zip(suspects, rows, strict=True):

@@ -1,6 +1,9 @@
 """For processes that run nothing but curate."""
 
+import atexit
+import gc
 import sys
+from importlib import import_module
 
 
 class _NoPandas:
@@ -9,6 +12,12 @@ class _NoPandas:
             raise ModuleNotFoundError("curate does not use pandas", name=name)
 
 
-def skip_pandas() -> None:
-    """pyarrow and DuckDB import pandas if it is installed, which costs each process 0.6 s."""
+def tune_process() -> None:
+    # pyarrow and DuckDB import pandas if it is installed, which costs each process 0.6 s.
     sys.meta_path.insert(0, _NoPandas())
+    gc.set_threshold(50_000)  # imports and rows make many objects and hardly any cycles
+    atexit.register(gc.freeze)  # or Python looks through them all once more as it exits
+
+
+def load_module(name: str) -> None:
+    import_module(name)

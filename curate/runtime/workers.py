@@ -1,6 +1,5 @@
 """A pool of worker processes that never outlives the build."""
 
-import gc
 import os
 import signal
 import threading
@@ -17,7 +16,7 @@ from typing import Self, TypeVar
 import loky
 
 from curate.errors import CurateError
-from curate.runtime.startup import skip_pandas
+from curate.runtime.startup import tune_process
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -69,6 +68,11 @@ class Workers:
             future: Future[Result] = self._pool.submit(function, task)
         return _explaining_death()(future.result)
 
+    def prepare(self, function: Callable[[Task], object], task: Task) -> None:
+        """Have the workers load what they will need, while this process does other work."""
+        for _ in range(self.count if self._pool else 0):
+            self.start(function, task)
+
     def map(
         self,
         function: Callable[[Task], Result],
@@ -119,6 +123,5 @@ def follow_parent(parent: int) -> None:
             time.sleep(0.25)
         os._exit(1)
 
-    skip_pandas()
-    gc.set_threshold(50_000)  # rows make many objects and hardly any cycles
+    tune_process()
     threading.Thread(target=exit_when_orphaned, daemon=True).start()

@@ -7,6 +7,7 @@ import pyarrow as pa
 import xxhash
 
 from curate.conversation import Tool
+from curate.sources.dialects.tools import SHARED_TOOL_LISTS
 from curate.sources.reading import Document
 from curate.sources.record import BadRecord, Locator
 
@@ -43,6 +44,7 @@ SCHEMA = pa.schema(
     }
 )
 Facts = tuple[Any, ...]
+_seen_tools: dict[int, tuple[list[Tool], tuple[Sequence[str], int]]] = {}
 
 
 def facts_of(file_key: str, locator: Locator, row: Document | BadRecord) -> Facts:
@@ -68,11 +70,12 @@ def facts_of(file_key: str, locator: Locator, row: Document | BadRecord) -> Fact
             cot_lengths.append(len(trace := message.reasoning_content or ""))
             if not trace:
                 untraced_at = untraced_at or position
-            if not has_content and not message.tool_calls:
+            calls = message.tool_calls
+            if not has_content and not calls:
                 unanswered_at = unanswered_at or position
             if previous == "assistant":
                 repeated_at = repeated_at or position
-            for call in message.tool_calls or ():
+            for call in calls or ():
                 n_tool_calls += 1
                 n_chars += len(call.function.name) + len(call.function.arguments)
                 if call.function.name not in tool_names:
@@ -118,14 +121,15 @@ def facts_of(file_key: str, locator: Locator, row: Document | BadRecord) -> Fact
 
 
 def _declared(tools: list[Tool]) -> tuple[Sequence[str], int]:
-    """Their names, and the characters of their definitions."""
-    names, n_chars = [], 0
-    for tool in tools:
-        function = tool.function
-        names.append(function.name)
-        n_chars += len(function.name) + len(function.description or "")
-        n_chars += len(function.parameters or "")
-    return names, n_chars
+    """Their names, and the characters of their definitions. Rows share a few long lists."""
+    if id(tools) not in _seen_tools:
+        if len(_seen_tools) >= SHARED_TOOL_LISTS:
+            _seen_tools.clear()
+        functions = [tool.function for tool in tools]
+        texts = (text for f in functions for text in (f.name, f.description, f.parameters) if text)
+        # Held here, the list cannot give its id to another.
+        _seen_tools[id(tools)] = tools, ([f.name for f in functions], sum(map(len, texts)))
+    return _seen_tools[id(tools)][1]
 
 
 def _detail(text: str) -> str:

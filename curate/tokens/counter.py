@@ -57,18 +57,14 @@ class Counter:
         self._fast = None if reference_only else _load_fast(definition)
         if self._fast:
             vocabulary = self._fast.vocab
-            self._token_bytes = np.zeros(self._fast.vocab_size, dtype=np.int32)
+            self._token_bytes = np.zeros(self._fast.vocab_size, dtype=np.int64)
             self._token_bytes[list(vocabulary)] = list(map(len, vocabulary.values()))
 
     def count(self, rendering: Rendering) -> Counts:
-        return self._count_fast(*rendering) or self.encode_by_reference(rendering).counts()
+        return self.encode(rendering).counts()
 
     def encode(self, rendering: Rendering) -> Tokens:
         return self._encode_fast(*rendering) or self.encode_by_reference(rendering)
-
-    def _count_fast(self, text: str, spans: list[Span]) -> Counts | None:
-        tokens = self._encode_fast(text, spans)
-        return tokens.counts() if tokens else None
 
     def _encode_fast(self, text: str, spans: list[Span]) -> Tokens | None:
         if not self._fast:

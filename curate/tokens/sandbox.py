@@ -10,13 +10,15 @@ from typing import Any, NoReturn
 from jinja2 import Template, TemplateError, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
-from jinja2.runtime import Context
+from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.utils import Namespace
 
 from curate.tokens.tool_loops import wrap_steady_loops
 
 Span = tuple[int, int]
 _DICT_ATTRIBUTES = frozenset(dir(dict))
+_LOOP_POSITIONS = frozenset(["index", "index0", "first", "last", "length"])
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -74,12 +76,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
         # `message.role` is most of what a template does. Jinja gets there by way of an exception.
         if type(obj) is dict and attribute not in _DICT_ATTRIBUTES:
             return obj[attribute] if attribute in obj else self.undefined(obj=obj, name=attribute)
+        if type(obj) is LoopContext and attribute in _LOOP_POSITIONS:
+            return getattr(obj, attribute)
         return super().getattr(obj, attribute)
 
     def call(self, context: Context, obj: Any, /, *arguments: Any, **keywords: Any) -> Any:
         # These can carry none of the marks that Jinja looks for, at more cost than the call's.
         kind = type(obj)
-        if kind is BuiltinMethodType or (kind is MethodType and type(obj.__self__) is _Blocks):
+        is_own = kind is MethodType and type(obj.__self__) is _Blocks
+        if is_own or kind is BuiltinMethodType or obj is Namespace:
             keywords.pop("_loop_vars", None)
             keywords.pop("_block_vars", None)
             return obj(*arguments, **keywords)

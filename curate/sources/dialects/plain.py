@@ -14,7 +14,7 @@ from curate.sources.dialects import harmony, layouts
 from curate.sources.dialects.turns import Turns
 from curate.sources.record import MALFORMED, MAX_RECORD_BYTES
 
-_NO_TOOLS = msgspec.Raw(b"null")
+_NO_TOOLS = msgspec.Raw(b"null"), msgspec.Raw(b"[]")
 _LONGEST_PAUSE = 256
 
 
@@ -29,7 +29,7 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True, gc=False):
 
 class _Row(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     messages: list[_Entry]
-    tools: msgspec.Raw = _NO_TOOLS
+    tools: msgspec.Raw = _NO_TOOLS[0]
 
 
 class PlainRows:
@@ -91,8 +91,8 @@ def _turns(row: _Row) -> Turns | None:
             return None
         else:
             turns.say("system" if role == "developer" else role, content, entry.name)
-    if (tools := bytes(row.tools)) not in (b"[]", b"null"):
-        if tools[0] not in b'["':
+    if row.tools not in _NO_TOOLS:
+        if memoryview(row.tools)[0] not in b'["':
             return None
         turns.declare(row.tools)
     return turns if turns.messages else None

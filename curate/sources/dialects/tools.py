@@ -10,6 +10,7 @@ from curate.conversation import Function, Tool
 from curate.sources.dialects.text import json_text, optional_text
 from curate.sources.record import BadRecord, Record, decode_json
 
+SHARED_TOOL_LISTS = 256
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
 _MAX_LITERAL_CHARS = 1 << 20  # Python's parser takes far more memory than the text
 
@@ -20,7 +21,7 @@ def definitions(value: Any) -> list[Tool] | None:
     return _definitions(value)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=SHARED_TOOL_LISTS)
 def _definitions(encoded: str | bytes) -> list[Tool] | None:
     """A dataset repeats a few long tool lists on all of its rows."""
     value = decode_json(encoded) if isinstance(encoded, bytes) else encoded

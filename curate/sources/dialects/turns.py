@@ -31,7 +31,7 @@ class Turns(msgspec.Struct, gc=False):
     def say(self, role: Role, text: str, name: Any = None) -> None:
         """A system or user message."""
         if role == "user" or (text and not text.isspace()):
-            self.messages.append(Message(role, text, name=optional_text(name)))
+            self.messages.append(Message(role, text, None, None, optional_text(name)))
 
     def reply(
         self,
@@ -44,7 +44,9 @@ class Turns(msgspec.Struct, gc=False):
         """With `joins`, this is a further piece of an assistant message that is still the last."""
         answer, reasoning = split_reasoning(text, trace)
         if not (joins and self.last_role == "assistant"):
-            message = Message("assistant", answer, reasoning, tool_calls=list(calls) or None)
+            message = Message(
+                "assistant", answer, reasoning, None, None, [*calls] if calls else None
+            )
             self.messages.append(message)
             return message
         message = self.messages[-1]
@@ -107,21 +109,24 @@ class Turns(msgspec.Struct, gc=False):
 
     def link_calls(self) -> None:
         """Give calls without an id one, and pair results without one with calls."""
-        waiting: list[ToolCall] = []
-        count = 0
+        waiting, count = None, 0
         for message in self.messages:
-            if message.tool_calls:
-                waiting = message.tool_calls.copy()
-                for call in waiting:
+            if calls := message.tool_calls:
+                for call in calls:
                     count += 1
                     call.id = call.id or f"call{count:05}"  # Mistral insists on nine characters
-            elif message.role == "tool" and waiting:
+                waiting = calls[::-1]  # results mostly come in order, so from this list's end
+            elif waiting and message.role == "tool":
                 if not message.tool_call_id:
-                    named = (call for call in waiting if call.function.name == message.name)
-                    message.tool_call_id = next(named, waiting[0]).id
-                ids = (at for at, call in enumerate(waiting) if call.id == message.tool_call_id)
-                if (at := next(ids, None)) is not None:
-                    del waiting[at]
+                    named = (c for c in reversed(waiting) if c.function.name == message.name)
+                    is_named = message.name is not None
+                    message.tool_call_id = (
+                        next(named, waiting[-1]) if is_named else waiting[-1]
+                    ).id
+                for at in range(len(waiting) - 1, -1, -1):
+                    if waiting[at].id == message.tool_call_id:
+                        del waiting[at]
+                        break
 
     @property
     def last_role(self) -> Role | None:
