@@ -22,6 +22,7 @@ from curate.tokens.omissions import check_nothing_is_dropped, lost_reasoning_cha
 from curate.tokens.template import ChatTemplate, Renderer, RenderError
 from curate.tokens.tokenizer_files import TokenizerFiles, read_tokenizer
 
+_ROWS_RENDERED_AT_ONCE = 1000
 _MEASURES = pa.schema(
     {
         "file_key": pa.string(),
@@ -92,13 +93,8 @@ def _measure_batch(method: Method, batch: list[Fetched]) -> pa.Table:
     phrases = {screen: router.route(conversations) for screen, router in method.routers.items()}
     packed = list(map(Conversation.packed, conversations))
     findings = method.text_rules.search(conversations, packed)
-    renderer, counter = (
-        loaded_renderer(method.template),
-        loaded_counter(method.tokenizer, method.reference_only),
-    )
-    marks_generation = method.template.marks_generation
     benchmarks = loaded_index(method.benchmarks) if method.benchmarks else None
-    rows = []
+    rows, to_count = [], []
     for at, (conversation, prompt_id) in enumerate(shipped):
         fetched, found = batch[at], findings[at]
         routes = [{"screen": s, "phrase": p[at]} for s, p in phrases.items() if p[at] is not None]
@@ -114,20 +110,32 @@ def _measure_batch(method: Method, batch: list[Fetched]) -> pa.Table:
         }
         rows.append(row)
         is_stopped = any(found) or item or (routes and not method.counts_routed_rows)
-        if is_stopped and not method.counts_stopped_rows:
-            continue
+        if method.counts_stopped_rows or not is_stopped:
+            to_count.append((row, conversation))
+    for start in range(0, len(to_count), _ROWS_RENDERED_AT_ONCE):
+        _add_counts(method, to_count[start : start + _ROWS_RENDERED_AT_ONCE])
+    measures = pa.Table.from_pylist(rows, schema=_MEASURES)
+    names = _MEASURES.names + TEXT_SCHEMA.names
+    return pa.table(measures.columns + texts.columns, names=names)
+
+
+def _add_counts(method: Method, rows: list[tuple[dict[str, Any], Conversation]]) -> None:
+    renderer, rendered = loaded_renderer(method.template), []
+    for row, conversation in rows:
         try:
             rendering = renderer.render(conversation)
             check_nothing_is_dropped(renderer, conversation)
         except RenderError as error:
             row["template_error"] = str(error)[:300]
             continue
+        row["lost_cot_chars"] = lost_reasoning_chars(conversation, rendering.text)
+        rendered.append((row, rendering))
+    # In a loop of its own, the tokenizer's tables stay in the processor's cache.
+    counter = loaded_counter(method.tokenizer, method.reference_only)
+    marks_generation = method.template.marks_generation
+    for row, rendering in rendered:
         row["n_tokens"], n_trained_tokens = counter.count(rendering)
         row["n_trained_tokens"] = n_trained_tokens if marks_generation else None
-        row["lost_cot_chars"] = lost_reasoning_chars(conversation, rendering.text)
-    measures = pa.Table.from_pylist(rows, schema=_MEASURES)
-    names = _MEASURES.names + TEXT_SCHEMA.names
-    return pa.table(measures.columns + texts.columns, names=names)
 
 
 loaded_renderer = lru_cache(maxsize=1)(Renderer)
