@@ -5,9 +5,9 @@ select
     part_row,
     chunk_index,
     left(sha256(text), 32)::uuid as chunk_key,
-    filename as file,
+    file_index::integer as file,
     file_row_number as file_row
-from read_parquet($files, filename = true, file_row_number = true, hive_partitioning = false);
+from read_parquet($files, file_row_number = true, hive_partitioning = false);
 
 insert into chunks by name
 select $screen as screen, * exclude (file, file_row) from new_chunks;

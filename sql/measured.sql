@@ -1,11 +1,15 @@
 -- Adds stored parts to `measured`, for each source that reads their files by their method.
--- `part` and `part_row` say where a row's text is.
+-- `part` and `part_row` say where a row's text is. A part is a number, as millions of rows repeat it.
+insert into parts
+select (select count(*) from parts) + row_number() over (), path
+from (select unnest($plain_paths::varchar[]) as path);
+
 insert into measured by name
 select
     source,
     file_key,
     source_row,
-    filename as part,
+    part,
     file_row_number as part_row,
     n_bytes as text_bytes,
     system_prompt_id,
@@ -19,5 +23,5 @@ select
     n_trained_tokens,
     lost_cot_chars
 from read_parquet($paths, filename = true, file_row_number = true, hive_partitioning = false)
-inner join (files inner join methods using (source)) using (file_key)
-where method_key = parse_path(filename)[-2];
+inner join (select *, parse_path(path)[-2] as method_key from parts) on path = filename
+inner join (files inner join methods using (source)) using (file_key, method_key);

@@ -1,4 +1,4 @@
--- The missing chunks, by the scratch file that holds their text.
+-- The missing chunks, by the scratch file that holds their text: its place in chunks.sql's list.
 select
     place.file,
     list(place.file_row order by place.file_row) as file_rows,

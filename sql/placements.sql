@@ -1,8 +1,3 @@
--- A short id for each stored part.
-create or replace table stored_parts as
-select part, row_number() over (order by part) - 1 as part_id
-from (select distinct part from decided where part is not null);
-
 -- One row per config per copy of a document: its shard, and its place in the config. Rows are
 -- sorted several times, so their facts join them last.
 create or replace table placements as
@@ -91,9 +86,8 @@ select
     vea_regex_hit,
     split_hash,
     carried,
-    part_id,
+    part,
     part_row
 from sharded
 inner join decided on document = decided.rowid
-inner join stored_parts using (part)
 order by shard_id;

@@ -8,7 +8,7 @@ select
     $has_judge as has_judge;
 
 create table chunks (
-    screen varchar, part varchar, part_row bigint, chunk_index bigint, chunk_key uuid
+    screen varchar, part integer, part_row bigint, chunk_index bigint, chunk_key uuid
 );
 
 -- A row has a probability or a failure. Failures are not stored, so the next build asks again.
@@ -22,11 +22,11 @@ create table verdicts (
 );
 
 -- The candidates that hold a passage which the judge confirmed in another document.
-create table passage_copies (screen varchar, part varchar, part_row bigint, confirmed_in varchar);
+create table passage_copies (screen varchar, part integer, part_row bigint, confirmed_in varchar);
 
 create table judged (
     screen varchar,
-    part varchar,
+    part integer,
     part_row bigint,
     chunks_expected bigint,
     chunks_scored bigint,

@@ -1,9 +1,11 @@
--- Empty tables that the files of the same names fill.
+-- Empty tables that the files of the same names fill. measured.sql also fills `parts`.
+create table parts (part integer, path varchar);
+
 create table measured (
     source varchar,
     file_key varchar,
     source_row bigint,
-    part varchar,
+    part integer,
     part_row bigint,
     text_bytes bigint,
     system_prompt_id integer,
@@ -45,7 +47,7 @@ create table selection (
     is_unscreened boolean,
     amount bigint,
     waits_for varchar,
-    part varchar,
+    part integer,
     part_row bigint
 );
 

@@ -4,9 +4,10 @@ select source, source_position, budget_tokens, budget, budget_unit, target
 from sources;
 
 insert into snapshot.text_locations
-select source, source_file, source_row, array_to_string(parse_path(part)[-2:], '/'), part_row
+select source, source_file, source_row, short_path, part_row
 from decided
-where part is not null;
+inner join (select part, array_to_string(parse_path(path)[-2:], '/') as short_path from parts)
+    using (part);
 
 create table snapshot.screenings as
 select * exclude (part, part_row) from screenings;

@@ -1,5 +1,6 @@
 -- The waiting candidates, by the stored part that holds their text.
-select part, list(part_row order by part_row) as part_rows
+select part, path, list(part_row order by part_row) as part_rows
 from waiting
-group by part
+inner join parts using (part)
+group by part, path
 order by part;

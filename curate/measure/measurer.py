@@ -41,9 +41,9 @@ class Measurer:
 
     def _load(self, parts: list[Path]) -> None:
         if parts:
-            paths = list(map(literal_glob, parts))
+            paths = {"paths": list(map(literal_glob, parts)), "plain_paths": list(map(str, parts))}
             with self._session.workspace.reading_cache():
-                self._session.database.run("measured", paths=paths, is_routing=self._is_routing)
+                self._session.database.run("measured", **paths, is_routing=self._is_routing)
 
     def _tasks(self) -> Generator[MeasureTask, None, None]:
         methods = {method.key: method for method in self._methods.values()}

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 def slices(sizes: np.ndarray, limit: int) -> list[tuple[int, int]]:
     """Runs of consecutive items. Each is under `limit` without its last item."""
-    shares = (sizes.cumsum() - sizes) // limit
+    shares = (sizes.cumsum() - sizes) // max(1, limit)
     starts = np.flatnonzero(np.diff(shares, prepend=-1)).tolist()
     return list(pairwise([*starts, len(sizes)]))
 

@@ -12,19 +12,20 @@ from curate.recipe.judging import Screen
 from curate.screening.chunks import chunks_of, screen_text
 
 _SCHEMA = pa.schema(
-    {"part": pa.string(), "part_row": pa.int64(), "chunk_index": pa.int64(), "text": pa.string()}
+    {"part": pa.int32(), "part_row": pa.int64(), "chunk_index": pa.int64(), "text": pa.string()}
 )
 
 
 class ChunkTask(NamedTuple):
     screen: Screen
-    part: str
+    part: int
     part_rows: list[int]
     target: Path
 
 
-def chunk_documents(task: ChunkTask) -> Path:
-    return write_chunks(task, stored_texts(task.part, task.part_rows, task.screen))
+def chunk_documents(of_part: tuple[str, ChunkTask]) -> Path:
+    path, task = of_part
+    return write_chunks(task, stored_texts(path, task.part_rows, task.screen))
 
 
 def stored_texts(part: str, part_rows: list[int], screen: Screen) -> list[str]:

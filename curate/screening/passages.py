@@ -90,7 +90,7 @@ def _search(task: _Search) -> list[dict[str, object]]:
     finder = AhoCorasick(list(task.passages))
     texts = stored_texts(task.part, task.part_rows, task.screen)
     return [
-        {"part": task.part, "part_row": row, "confirmed_in": min(task.passages[p] for p in held)}
+        {"path": task.part, "part_row": row, "confirmed_in": min(task.passages[p] for p in held)}
         for row, text in zip(task.part_rows, texts, strict=True)
         if (held := finder.find_matches_as_strings(text, overlapping=True))
     ]

@@ -23,7 +23,7 @@ _ANSWERS = pa.schema(
     {"chunk_key": pa.string(), "probability": pa.float64()}
     | dict.fromkeys(["reasoning", "quote", "failure"], pa.string())
 )
-_CALIBRATION = "calibration"  # in place of a part's path
+_CALIBRATION = -1  # in place of a part
 _FAILURES_ALLOWED_MIDWAY = 20
 _FAILURES_ALLOWED_AT_THE_END = 3
 
@@ -43,9 +43,8 @@ class Screener:
             if not screen.calibration:
                 continue
             texts = list(map(screen.as_calibration_text, screen.calibration))
-            task = ChunkTask(
-                screen, _CALIBRATION, list(range(len(texts))), _scratch_file(self._session, 0)
-            )
+            rows, target = list(range(len(texts))), _scratch_file(self._session, 0)
+            task = ChunkTask(screen, _CALIBRATION, rows, target)
             question = question_of(screen, self._options).unexplained()
             self._settle(name, question, [write_chunks(task, texts)], "Calibrating")
             results = self._database.rows("calibration_results", screen=name, part=_CALIBRATION)
@@ -82,7 +81,7 @@ class Screener:
         if n_missing:
             n_answered, failures = self._tally(name)
             with self._session.progress(stage, n_missing, "chunks") as advance:
-                for answers in watched(self._judge, question, self._missing_texts()):
+                for answers in watched(self._judge, question, self._missing_texts(paths)):
                     self._save(answers, keys)
                     advance(len(answers))
                     n_answered += sum(isinstance(answer, Verdict) for _, answer in answers)
@@ -93,10 +92,10 @@ class Screener:
         for path in paths:
             path.unlink()
 
-    def _missing_texts(self) -> Iterator[Chunk]:
+    def _missing_texts(self, paths: list[Path]) -> Iterator[Chunk]:
         for place in self._database.table("missing_places").to_struct_array():
             file, rows, keys = place.as_py().values()
-            texts = pq.ParquetFile(file).read(["text"])["text"].take(rows)
+            texts = pq.ParquetFile(paths[file]).read(["text"])["text"].take(rows)
             yield from zip(keys, texts.to_pylist(), strict=True)
 
     def _load_stored(self, keys: dict[str, str]) -> None:
@@ -134,8 +133,8 @@ def waiting_chunk_files(session: Session, screen: Screen) -> list[Path]:
     """The chunks of the documents in the table `waiting`."""
     parts = session.database.run("waiting_parts").fetchall()
     tasks = [
-        ChunkTask(screen, part, rows, _scratch_file(session, number))
-        for number, (part, rows) in enumerate(parts)
+        (path, ChunkTask(screen, part, rows, _scratch_file(session, part)))
+        for part, path, rows in parts
     ]
     return list(session.workers.map(chunk_documents, tasks))
 

@@ -46,7 +46,7 @@ class Columnar(ABC):
             yield None
             return
         # Blocks end only between groups, so smaller ones share out more evenly.
-        runs = slices(np.array(self._group_bytes(), int), max(1, block_bytes // 4))
+        runs = slices(np.array(self._group_bytes(), int), block_bytes // 4)
         yield from starmap(range, runs or [(0, 0)])
 
     def read(self, block: Block | None) -> Iterator[tuple[Locator, Any]]:
