@@ -1,5 +1,5 @@
 -- Empties what depends on token counts, so that the selection can start again.
-delete from parts;
+-- `parts` stays: verdicts name a part by its number, which must not pass to another.
 delete from measured;
 delete from pool;
 delete from suppressed;

@@ -11,8 +11,11 @@ from support.judge import CALIBRATION, completion, verdict
 from support.project import read_config
 from support.rows import assistant, chat, numbered, routed, row, user
 
+from curate.api import building
 from curate.judges.question import defused, verbatim
+from curate.measure import spot_check
 from curate.recipe.judging import Screen
+from curate.runtime.session import BatchSizes
 from curate.screening.chunks import chunks_of
 
 QUALITY = {"rubric": "Give 1 to a good answer.", "threshold": "none"}
@@ -153,6 +156,17 @@ def test_a_judge_that_breaks_late_stops_the_build_whatever_is_stored(project, ju
     judge.script = lambda text: (404, {}, {})
     project.write(routed(*[""] * 62))
     assert "even a plain sentence unanswered: HTTP 404" in project.refusal()
+
+
+def test_scores_keep_to_their_rows_when_the_fast_counter_is_set_aside(project, judge, monkeypatch):
+    monkeypatch.setattr(spot_check, "_counts_agree", lambda sample: False)
+    monkeypatch.setattr(building, "BATCH_SIZES", BatchSizes(measure_bytes=100))
+    scores = [n / 20 for n in range(1, 13)]
+    project.write(routed(*(f"P={score}" for score in scores)))
+    # In the rebuild, the stored parts come in another order than they were made.
+    for where in ("vea_score > 0", "vea_score < 1"):
+        project.recipe({"where": where}, screens=["vea"], judge=judge.url).build()
+        assert project.column("round(vea_score, 2)") == scores
 
 
 def test_a_users_screen_scores_rows_for_where_and_order_by(project, judge, run):
