@@ -116,3 +116,10 @@ def test_a_lost_cache_is_made_again_and_a_damaged_one_is_named(project):
     assert project.query("select count(*) from candidates") == [(3,)]
     next(project.work.glob("curate-cache/candidates/*/*.parquet")).write_bytes(b"")
     assert f"Delete {project.work / 'curate-cache'}" in project.recipe({"budget": 1}).refusal()
+
+
+def test_a_workspace_path_that_duckdb_would_misread_is_refused(project):
+    project.write([chat()])
+    for sign in "?\\":
+        refusal = project.recipe().refusal(work=project.folder / f"a{sign}b")
+        assert f"a path that holds {sign}. Choose another folder with --work" in refusal

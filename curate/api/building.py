@@ -86,7 +86,7 @@ def build(
         identity = plan.judge.identity(workspace.file_digest) if plan.judge else None
         inputs_key, last = digest(plan.key(), identity, store.path), workspace.state()
         is_current = last.inputs_key == inputs_key and is_whole(workspace)
-        manifest = output.intact_export(last.build_id) if is_current else None
+        manifest = output.intact_export(last.build_id, workers) if is_current else None
         if manifest and _is_final(manifest, allow_short):
             built = Build(output.path, manifest, was_up_to_date=True)
         else:

@@ -46,7 +46,7 @@ def export(
     if format == "parquet" and config:
         raise CurateError("--format parquet writes every config. Leave --config out.")
     shard_bytes = in_bytes(shard_size, "--shard-size")
-    source = Export.at(folder)
+    source = Export.at(folder, workers)
     config = config or "default"
     shards = source.manifest.shards if format == "parquet" else source.shards(config)
     destination = Destination(Path(out), source)

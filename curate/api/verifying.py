@@ -23,7 +23,7 @@ def verify(
 ) -> Verification:
     """A faulty export raises nothing: see `passed`. The keywords are those of `curate verify`."""
     resources = Resources(workers, memory)
-    export = Export.at(folder)
+    export = Export.at(folder, workers)
     files = export.tokenizer(tokenizer)
     allotment = resources.allot(
         export.manifest.n_tokens * _WORK_PER_TOKEN, tokenizer_bytes=tokenizer_size(files.folder)

@@ -93,10 +93,10 @@ class OutputFolder(WholeFolder):
         manifest = read_manifest(self.path)
         return files_of(manifest) if manifest else None
 
-    def intact_export(self, build_id: str | None) -> Manifest | None:
+    def intact_export(self, build_id: str | None, workers: int | None) -> Manifest | None:
         """The manifest, if the folder holds exactly this build."""
         manifest = read_manifest(self.path)
         if manifest is None or not manifest.build_id == build_id == manifest.content_id():
             return None
-        damaged = Export(self.path, manifest).damaged(manifest.file_hashes(), silent)
+        damaged = Export(self.path, manifest, workers).damaged(manifest.file_hashes(), silent)
         return None if any(damaged) else manifest

@@ -31,9 +31,10 @@ _OTHER_OUTPUTS = {
 class Export:
     folder: Path
     manifest: Manifest
+    workers: int | None = None  # that hash its files
 
     @classmethod
-    def at(cls, folder: str | Path) -> "Export":
+    def at(cls, folder: str | Path, workers: int | None = None) -> "Export":
         path = Path(folder).expanduser() / FILE_NAME
         if not path.is_file():
             known = (what for name, what in _OTHER_OUTPUTS.items() if path.with_name(name).exists())
@@ -50,7 +51,7 @@ class Export:
         for name in map(PurePosixPath, manifest.file_hashes()):
             if name.is_absolute() or ".." in name.parts:
                 raise CurateError(f"{path} lists {name}, outside its folder. Build again.")
-        return cls(path.parent, manifest)
+        return cls(path.parent, manifest, workers)
 
     def shards(self, config: str) -> list[Shard]:
         if config not in (configs := self.manifest.configs):
@@ -68,7 +69,7 @@ class Export:
         expected = self.manifest.file_hashes()
         paths = {name: path for name in names if (path := self.folder / name).is_file()}
         yield from ((name, "is missing") for name in names if name not in paths)
-        for name, sha256 in file_digests(paths, progress).items():
+        for name, sha256 in file_digests(paths, progress, self.workers).items():
             if sha256 != expected[name]:
                 yield name, "has changed: its SHA-256 is not the manifest's"
 

@@ -76,7 +76,7 @@ def _lack_of_room(chain: list[BaseException], written: tuple[Path, ...]) -> str 
                 place = _file_of(error) or _fullest(written) or "a file"
                 return (
                     f"Cannot write to {place}: {advice} or choose another place. Then run the "
-                    "command again; what was finished is kept."
+                    "command again."
                 )
     return None
 
@@ -88,7 +88,7 @@ def _other_fault(error: Exception) -> str | None:
     if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
         return (
             f"Memory ran out{f' ({cause})' * bool(cause)}. Run the command again with a higher "
-            "--memory or a lower --workers; what was finished is kept."
+            "--memory or a lower --workers."
         )
     if not _is_io(error):
         return None

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from threading import Event
 
 import msgspec
 import xxhash
@@ -38,13 +39,31 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def file_digests(paths: Mapping[str, Path], progress: Progress) -> dict[str, str]:
+def file_digests(
+    paths: Mapping[str, Path], progress: Progress, workers: int | None = None
+) -> dict[str, str]:
+    from curate.runtime.workers import workers_for  # queries need no process pool
+
     sizes = {name: path.stat().st_size for name, path in paths.items()}
-    digests = {}
-    with progress("Hashing", sum(sizes.values()), "bytes") as advance, ThreadPoolExecutor() as pool:
-        for name, sha256 in zip(paths, pool.map(file_digest, paths.values()), strict=True):
-            digests[name] = sha256
-            advance(sizes[name])
+    digests, is_over = {}, Event()
+
+    def of_file(path: Path) -> str:
+        sha256, block = hashlib.sha256(), memoryview(bytearray(1 << 18))
+        with path.open("rb", buffering=0) as file:
+            while not is_over.is_set() and (size := file.readinto(block)):
+                sha256.update(block[:size])
+        return sha256.hexdigest()
+
+    with (
+        progress("Hashing", sum(sizes.values()), "bytes") as advance,
+        ThreadPoolExecutor(workers or workers_for(sum(sizes.values()))) as pool,
+    ):
+        try:
+            for name, sha256 in zip(paths, pool.map(of_file, paths.values()), strict=True):
+                digests[name] = sha256
+                advance(sizes[name])
+        finally:
+            is_over.set()  # so that Ctrl-C waits for no large file
     return digests
 
 

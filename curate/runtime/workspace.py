@@ -48,6 +48,11 @@ class Workspace:
     def held(self) -> Iterator[None]:
         """Keep builds out. This writes no data, so it works on a full disk."""
         self.state()  # a newer workspace is not touched
+        if sign := next((sign for sign in "?\\" if sign in str(self.root)), None):
+            raise CurateError(
+                f"{self.root}: DuckDB cannot write to a path that holds {sign}. Choose another "
+                "folder with --work."
+            )
         check_writable(self.cache, "--work")
         if not self.root.exists():
             self.root.mkdir(parents=True, exist_ok=True)
