@@ -1,0 +1,5 @@
+"""The parts of `scripts/fuzz.py`."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
