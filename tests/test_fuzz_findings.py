@@ -1,16 +1,20 @@
 """What scripts/fuzz.py and its checks have found."""
 
+import io
 import json
 import time
 from contextlib import contextmanager, suppress
 
 import msgspec
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support.logs import hermes_export, pi
 from support.project import json_lines
 from support.rows import LOOK_UP, assistant, chat, row, user
 
+from curate.conversion import thrift
+from curate.conversion.splicing import footer_of, spliced
 from curate.decoding import decode
 from curate.errors import CurateError
 from curate.recipe.draft import Draft
@@ -197,3 +201,56 @@ def test_rows_with_the_same_tools_render_as_they_do_alone(text):
         conversation = Reading().of_row(row(*[user()] * n_messages, tools=[LOOK_UP])).conversation
         alone = Sandbox(None).from_string(text).render(decode(msgspec.to_builtins(conversation)))
         assert renderer.render(conversation).text == alone
+
+
+WORDS = pa.table({"word": list("abcd")})
+
+
+def with_footer(fields=(), old=b"", new=b""):
+    """Two row groups. `fields` go into the first one's column, and `new` replaces `old`."""
+    pq.write_table(WORDS, file := io.BytesIO(), 2, use_dictionary=False, store_schema=False)
+    footer, content = footer_of(file), file.getvalue()
+    [column] = footer[4, thrift.LIST].items[0][1, thrift.LIST].items
+    column[3, thrift.STRUCT].update(fields)
+    ending = thrift.encoded(footer, thrift.STRUCT)
+    assert old in ending
+    ending = ending.replace(old, new, 1)
+    pages = content[: -8 - int.from_bytes(content[-8:-4], "little")]
+    file = io.BytesIO(pages + ending + len(ending).to_bytes(4, "little") + b"PAR1")
+    file.name = "odd.parquet"
+    return file
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        (b"\x19\x2c", b"\x19\x20"),  # the schema as a list of no kind
+        (b"\x19\x2c", b"\x19\x2a"),  # and of sets
+        (b"\x19\x2c", b"\x0b\x04\x00\x09\x04\x2c"),  # a map before it
+        (b"\x19\x2c", b"\x05\x02\x04\x19\x2c"),  # the version twice
+    ],
+)
+def test_a_footer_that_pyarrow_only_forgives_is_refused(old, new):
+    file = with_footer(old=old, new=new)
+    assert pq.ParquetFile(file).read() == WORDS
+    with pytest.raises(CurateError, match=r"odd\.parquet has a footer that curate did not write"):
+        list(spliced([(file, [0])]))
+
+
+@pytest.mark.parametrize("field", [7, 9], ids=["size", "start"])
+@pytest.mark.parametrize("value", [-1, 2**40])
+def test_a_column_outside_its_file_is_not_copied(field, value):
+    with pytest.raises(CurateError, match="a column lies outside"):
+        list(spliced([(with_footer({(field, thrift.I64): value}), [0])]))
+
+
+@pytest.mark.parametrize("offset", [-1, 20])
+def test_a_dictionary_offset_that_pyarrow_ignores_is_ignored(offset):
+    joined = b"".join(spliced([(with_footer({(11, thrift.I64): offset}), [1, 0])]))
+    assert pq.ParquetFile(io.BytesIO(joined)).read()["word"].to_pylist() == list("cdab")
+
+
+@pytest.mark.parametrize("content", [b"\x19\xf3\xff\xff\xff\x7f", b"\x16" + b"\xff" * 100])
+def test_a_thrift_list_or_number_without_an_end(content):
+    with pytest.raises(ValueError, match=r"ends within|over 64 bits"):
+        thrift.read(io.BytesIO(content), thrift.STRUCT)

@@ -26,7 +26,7 @@ def spliced(sources: Iterable[tuple[BinaryIO, Iterable[int]]]) -> Iterator[bytes
     position, groups = len(_MAGIC), []
     first: Struct = {}
     for file, numbers in sources:
-        footer = _footer_of(file)
+        footer = footer_of(file)
         first = first or footer
         if footer[_SCHEMA] != first[_SCHEMA]:
             raise CurateError(f"{file.name} has other columns than the shard before. Build again.")
@@ -36,7 +36,7 @@ def spliced(sources: Iterable[tuple[BinaryIO, Iterable[int]]]) -> Iterator[bytes
             group[_GROUP_START] = position
             for column in group[_COLUMNS].items:
                 metadata = column[_METADATA]
-                start = metadata.get(_DICTIONARY_START) or metadata[_DATA_START]
+                start = _start(metadata)
                 file.seek(start)
                 yield file.read(metadata[_N_BYTES])
                 _move(column, position - start)
@@ -47,18 +47,46 @@ def spliced(sources: Iterable[tuple[BinaryIO, Iterable[int]]]) -> Iterator[bytes
     yield ending + len(ending).to_bytes(4, "little") + _MAGIC
 
 
-def _footer_of(file: BinaryIO) -> Struct:
-    file.seek(-8, io.SEEK_END)
-    file.seek(-8 - int.from_bytes(file.read(4), "little"), io.SEEK_END)
-    footer: Struct = thrift.read(file, STRUCT)
+def footer_of(file: BinaryIO) -> Struct:
+    """pyarrow forgives more in a footer than it writes, and checks no offset until it reads."""
+    end = file.seek(-8, io.SEEK_END)
+    start = file.seek(end - int.from_bytes(file.read(4), "little"))
+    try:
+        footer: Struct = thrift.read(io.BytesIO(file.read(end - start)), STRUCT)
+        _structs(footer, _SCHEMA)
+        for group in _structs(footer, _GROUPS):
+            if not 0 <= group.get(_N_ROWS, -1) < 2**31:
+                raise ValueError("a row group has no sound number of rows")
+            for column in _structs(group, _COLUMNS):
+                metadata = column.get(_METADATA, {})
+                if not 0 <= metadata.get(_N_BYTES, -1) <= start - _start(metadata) <= start:
+                    raise ValueError("a column lies outside the file's pages")
+    except (ValueError, RecursionError) as error:
+        raise CurateError(
+            f"{file.name} has a footer that curate did not write ({error}). Build again."
+        ) from error
     return footer
+
+
+def _structs(holder: Struct, key: tuple[int, int]) -> list[Struct]:
+    if key not in holder or holder[key].kind != STRUCT:
+        raise ValueError(f"field {key[0]} is no list of structs")
+    return list(holder[key].items)
+
+
+def _start(metadata: Struct) -> int:
+    """As in pyarrow, a dictionary counts only if it comes before the data."""
+    data, dictionary = metadata.get(_DATA_START, -1), metadata.get(_DICTIONARY_START, 0)
+    return int(dictionary if 0 < dictionary < data else data)
 
 
 def _move(column: Struct, distance: int) -> None:
     """Page indexes and Bloom filters lie outside the column, and stay behind."""
     metadata = {key: value for key, value in column[_METADATA].items() if key not in _BLOOM_FILTER}
+    if _start(metadata) == metadata[_DATA_START]:
+        metadata.pop(_DICTIONARY_START, None)
     for key in (_DATA_START, _DICTIONARY_START):
-        if metadata.get(key):
+        if key in metadata:
             metadata[key] += distance
     column.clear()
     column |= {_UNUSED_OFFSET: 0, _METADATA: metadata}

@@ -16,23 +16,28 @@ class List(NamedTuple):
 
 
 def read(file: BinaryIO, kind: int) -> Any:
+    """Raises ValueError at what pyarrow would not write, such as a map or a repeated field."""
     if kind in (I16, I32, I64):
         zigzag = _read_varint(file)
         return (zigzag >> 1) ^ -(zigzag & 1)
     if kind == STRUCT:
         fields: Struct = {}
         number = 0
-        while header := file.read(1)[0]:
+        while header := _take(file, 1)[0]:
             step, inner = divmod(header, 16)
-            number = number + step if step else read(file, I16)
+            last, number = number, number + step if step else read(file, I16)
+            if not last < number < 2**15:
+                raise ValueError(f"field {number} follows field {last}")
             fields[number, inner] = read(file, inner)
         return fields
     if kind == LIST:
-        length, inner = divmod(file.read(1)[0], 16)
+        length, inner = divmod(_take(file, 1)[0], 16)
         length = _read_varint(file) if length == _LONG else length
         stored = BYTE if inner in (TRUE, FALSE) else inner
         return List(inner, [read(file, stored) for _ in range(length)])
-    return file.read(_read_varint(file) if kind == BINARY else _WIDTHS[kind])
+    if kind != BINARY and kind not in _WIDTHS:
+        raise ValueError(f"a value is of the kind {kind}")
+    return _take(file, _read_varint(file) if kind == BINARY else _WIDTHS[kind])
 
 
 def encoded(value: Any, kind: int) -> bytes:
@@ -53,11 +58,19 @@ def encoded(value: Any, kind: int) -> bytes:
     return (_varint(len(value)) if kind == BINARY else b"") + bytes(value)
 
 
+def _take(file: BinaryIO, n_bytes: int) -> bytes:
+    if n_bytes >= 2**31 or len(content := file.read(n_bytes)) < n_bytes:
+        raise ValueError("it ends within a value")
+    return content
+
+
 def _read_varint(file: BinaryIO) -> int:
-    number = shift = 0
-    while (byte := file.read(1)[0]) > 127:
-        number, shift = number | (byte & 127) << shift, shift + 7
-    return number | byte << shift
+    number = 0
+    for shift in range(0, 64, 7):
+        number |= ((byte := _take(file, 1)[0]) & 127) << shift
+        if byte < 128 and number < 2**64:
+            return number
+    raise ValueError("a number has over 64 bits")
 
 
 def _varint(number: int) -> bytes:
