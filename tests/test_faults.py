@@ -6,12 +6,14 @@ import os
 import pickle
 import random
 import resource
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import psutil
 import pytest
@@ -25,6 +27,7 @@ import curate
 from curate.runtime import scratch, staging
 from curate.runtime.database import connect
 from curate.runtime.progress import silent
+from curate.runtime.workers import Workers
 
 BUILD = ["build", "mix.yaml", "--out", "out", "--work", "work"]
 BUILD_IN_PYTHON = """
@@ -320,6 +323,90 @@ def test_a_read_only_folder(project, folder, advice):
             assert advice in message(in_python(preexec_fn=without_roots_rights))
         (project.folder / folder).chmod(0o755)
     assert_recovers(project)
+
+
+def results(project):
+    """What the commands have made, and anything left beside it."""
+    loaded = list(project.work.glob("curate-cache/loads/*"))
+    return project.files(), hashes(project.folder / "result"), loaded, [*project.folder.glob(".*")]
+
+
+# The stage in which each gives its workers tasks, and its call.
+OTHER_COMMANDS = {
+    "traces": (
+        "Writing",
+        lambda project, **options: curate.build_traces(
+            input_file="data.jsonl", output_dir="result", work="other", llm_redact=False, **options
+        ),
+    ),
+    "export": (
+        "Converting",
+        lambda project, **options: curate.export("out", format="trl", out="result", **options),
+    ),
+    "load": ("Measuring", lambda project, **options: curate.load(work="work", **options)),
+    "verify": (
+        "Counting",
+        lambda project, **options: curate.verify("out", tokenizer=project.tokenizer, **options),
+    ),
+}
+
+
+def test_a_dead_worker_under_the_other_commands(project, monkeypatch):
+    def let_workers_die():
+        start = Workers.start
+        patch.setattr(Workers, "start", lambda pool, *_: pool._pool and start(pool, os._exit, 1))
+
+    project.run(noise(100), {"budget": "2 rows"})
+    for name, (stage, run) in OTHER_COMMANDS.items():
+        shutil.rmtree("result", ignore_errors=True)
+        if name in ("traces", "export"):
+            run(project)
+        before = results(project)
+        with (
+            monkeypatch.context() as patch,
+            pytest.raises(curate.CurateError, match="process died"),
+        ):
+            run(project, workers=2, progress=at_stage(stage, let_workers_die))
+        assert results(project) == before
+
+
+def test_input_that_changes_under_the_other_commands(project):
+    project.run(noise(100), {"budget": "2 rows"})
+    before = results(project)
+    for command, stage, pattern, is_removed in [
+        ("verify", "Counting", "out/default/*", False),
+        ("verify", "Counting", "out/README.md", True),
+        ("export", "Converting", "out/default/*", True),
+        ("load", "Measuring", "data.jsonl", False),
+        ("traces", "Scanning", "data.jsonl", False),
+        ("traces", "Scanning", "data.jsonl", True),
+    ]:
+        [path] = project.folder.glob(pattern)
+        content = path.read_bytes()
+        change = path.unlink if is_removed else partial(path.write_bytes, content[:-1])
+        with pytest.raises(curate.CurateError, match=f"{path.name} (was )?changed"):
+            OTHER_COMMANDS[command][1](project, progress=at_stage(stage, change))
+        path.write_bytes(content)
+        assert results(project) == before
+
+
+def test_a_read_only_folder_under_the_other_commands(project):
+    def run(line):
+        return project.command(*line.split(), preexec_fn=without_roots_rights)
+
+    project.run(numbered(3))
+    curate.export("out", format="trl", out="result")
+    before = results(project)
+    for folder in ("out", "result", "work", "work/curate-cache"):
+        (project.folder / folder).chmod(0o555)
+    for line, option in {
+        "traces --input-file data.jsonl --no-llm-redact --output-dir result": "--output-dir",
+        "export out --format sharegpt --out result": "--out",
+        "load --work work": "--work",
+    }.items():
+        assert message(run(line)).endswith(f"or choose another place with {option}.")
+    assert run(f"verify out --tokenizer {project.tokenizer}").returncode == 0
+    assert results(project) == before
 
 
 def test_duckdb_runs_out_of_memory(project, monkeypatch):

@@ -28,5 +28,5 @@ def verify(
     allotment = resources.allot(
         export.manifest.n_tokens * _WORK_PER_TOKEN, tokenizer_bytes=tokenizer_size(files.folder)
     )
-    with Workers(allotment.n_workers) as pool:
+    with export.undisturbed(export.manifest.file_hashes()), Workers(allotment.n_workers) as pool:
         return Verifier(export, pool, progress).run(files, allotment)

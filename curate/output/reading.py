@@ -82,10 +82,15 @@ class Export:
 
     @contextmanager
     def held_to_manifest(self, names: Collection[str], progress: Progress) -> Iterator[Signatures]:
+        with self.undisturbed(names):
+            yield self.check_intact(names, progress)
+
+    @contextmanager
+    def undisturbed(self, names: Collection[str]) -> Iterator[None]:
         """For a block that reads these files, which a build may replace meanwhile."""
-        before = self.check_intact(names, progress)
+        before = self._signatures(names)
         try:
-            yield before
+            yield
         finally:
             if touched := before.items() ^ self._signatures(names).items():
                 raise CurateError(
