@@ -228,6 +228,7 @@ def with_footer(fields=(), old=b"", new=b""):
         (b"\x19\x2c", b"\x19\x2a"),  # and of sets
         (b"\x19\x2c", b"\x0b\x04\x00\x09\x04\x2c"),  # a map before it
         (b"\x19\x2c", b"\x05\x02\x04\x19\x2c"),  # the version twice
+        (b"\x19\x1c\x1c\0\0\0", b"\x19\x13\x1c\0\0\0"),  # the column's order as a list of bytes
     ],
 )
 def test_a_footer_that_pyarrow_only_forgives_is_refused(old, new):

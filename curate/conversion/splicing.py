@@ -51,8 +51,11 @@ def footer_of(file: BinaryIO) -> Struct:
     """pyarrow forgives more in a footer than it writes, and checks no offset until it reads."""
     end = file.seek(-8, io.SEEK_END)
     start = file.seek(end - int.from_bytes(file.read(4), "little"))
+    content = io.BytesIO(file.read(end - start))
     try:
-        footer: Struct = thrift.read(io.BytesIO(file.read(end - start)), STRUCT)
+        footer: Struct = thrift.read(content, STRUCT)
+        if content.read(1):
+            raise ValueError("bytes follow its last field")
         _structs(footer, _SCHEMA)
         for group in _structs(footer, _GROUPS):
             if not 0 <= group.get(_N_ROWS, -1) < 2**31:
