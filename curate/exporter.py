@@ -7,7 +7,6 @@ from curate.output.card import render_card
 from curate.output.ledger import write_ledger
 from curate.output.manifest import (
     CARD_NAME,
-    FORMAT_VERSION,
     LEDGER_NAME,
     TEMPLATE_NAMES,
     Manifest,
@@ -22,6 +21,7 @@ from curate.output.shards import write_shards
 from curate.output.totals import step_text
 from curate.plan import Plan
 from curate.report.page import REPORT_NAME, render_report
+from curate.runtime.formats import EXPORT_VERSION
 from curate.runtime.keys import digest, file_digest
 from curate.runtime.session import Session
 
@@ -39,7 +39,7 @@ def export(
     shards += write_query_configs(session, plan, folder, shards)
     manifest = Manifest(
         generator="curate",
-        format_version=FORMAT_VERSION,
+        format_version=EXPORT_VERSION,
         curate_version=__version__,
         build_id="",
         name=plan.name,

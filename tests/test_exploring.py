@@ -308,3 +308,13 @@ def test_show_knows_the_traces_of_agents(project):
     project.traces([chat("Mail ada@lovelace.org.")], llm_redact=False)
     shown = project.command("show", "logs.jsonl:1", "--work", "work").stdout
     assert "[user]\n  Mail " in shown and "lovelace" not in shown and "quality_score" in shown
+
+
+def test_a_workspace_says_when_traces_have_replaced_its_mix(project):
+    project.run([chat()])
+    with pytest.raises(curate.CurateError) as error:
+        project.query("from poolz")
+    assert "curate traces" not in str(error.value)
+    curate.build_traces(input_file="data.jsonl", work=project.work, llm_redact=False)
+    with pytest.raises(curate.CurateError, match="which was `curate traces`"):
+        project.query("from pools")

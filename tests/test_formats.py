@@ -96,6 +96,7 @@ def test_a_newer_export_is_neither_read_nor_replaced(project):
         project.build,
         lambda: curate.verify("out"),
         lambda: curate.diff("other", "out"),
+        lambda: curate.inspect("out"),
         lambda: curate.export("out", format="trl", out="trl"),
         lambda: curate.export("other", format="trl", out="out"),
     )

@@ -223,3 +223,15 @@ def test_any_name_that_a_recipe_may_carry_works_in_every_query(project, judge):
             assert [set(each) - {None} for each in values if any(each)] == [{"own"}]
         assert all(workspace.table(name).collect().width for name in workspace.tables)
         assert workspace.show("data.jsonl:1").text
+
+
+def test_a_trainers_copy_of_a_mix_is_not_read_back(project):
+    project.write([chat()])
+    project.recipe({"path": "."}, system_prompts={"prompts": ["Be careful."]}).build()
+    curate.export(project.out, format="trl", out=project.folder / "trl")
+    project.write([chat("Other?")], "mine/export.json")
+    for path in (".", "**/*.json*"):
+        project.recipe({"path": path}).build()
+        files = set(project.column("source_file"))
+        assert {"data.jsonl", "mine/export.json"} <= files
+        assert not any(name.startswith("trl") for name in files)

@@ -1,6 +1,7 @@
 import pytest
 from support.rows import chat, numbered
 
+import curate
 from curate.recipe.draft import Draft
 from curate.recipe.model import Recipe
 
@@ -108,3 +109,15 @@ def test_light_asks_for_a_billion_tokens():
 def test_names_joined_by_commas_are_not_taken_for_one_name(project):
     project.write([chat()])
     assert "Write a list" in project.recipe(rules={"forbidden_names": "OpenAI, ChatGPT"}).refusal()
+
+
+def test_a_newcomers_slips_are_named(project):
+    project.write([chat()])
+    assert "Correct --mirror" in project.recipe({"path": "hf://datasets/a/b"}).refusal(mirror="no")
+    project.recipe()
+    project.mix.write_text(project.mix.read_text().replace('"all"', "200,000"))
+    assert "write a number as 200000 or 200k" in project.refusal()
+    with pytest.raises(curate.CurateError, match=r"is a folder\. `curate init "):
+        curate.build(project.folder)
+    with pytest.raises(curate.CurateError, match="an argument of its own"):
+        curate.load(["a"])

@@ -22,6 +22,8 @@ def load(
 ) -> list[Loaded]:
     """Put the text and token counts of these sources, or of all, into the view `loaded`."""
     resources = Resources(workers, memory)
+    if not all(isinstance(source, str) for source in sources):
+        raise CurateError('Name each source as an argument of its own, as in load("a", "b").')
     if sample is not None and not 0 < sample < 2**63:
         raise CurateError(f"--sample must be at least 1, not {sample}.")
     workspace = Workspace(Path(work))

@@ -70,7 +70,7 @@ def _hint(error: duckdb.Error, snapshot: Snapshot) -> str:
     if not isinstance(error, duckdb.CatalogException | duckdb.BinderException):
         return ""
     if snapshot.has_origins:
-        return "`from glossary` lists the tables and their columns."
+        return "`from glossary` lists the tables and their columns." + snapshot.note_on_traces()
     return "Build again to get the tables and views of this version of curate."
 
 

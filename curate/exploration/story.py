@@ -78,7 +78,7 @@ def _find(reference: str, snapshot: Snapshot, source: str | None) -> list[Row]:
         where = f"the source {source}" if source else str(snapshot.workspace.root)
         raise CurateError(
             f"There is no document {reference} in {where}. The table `documents` lists each "
-            "doc_id, source, source_file and source_row."
+            f"doc_id, source, source_file and source_row.{snapshot.note_on_traces()}"
         )
     if len(choices := found[0]["choices"]) > 1:
         raise CurateError(f"{reference} fits several: {', '.join(choices)}. Give more of it.")

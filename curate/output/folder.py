@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from curate.errors import CurateError
-from curate.output.manifest import FILE_NAME, FORMAT_VERSION, Manifest, read_manifest
+from curate.output.manifest import FILE_NAME, Manifest, read_manifest
 from curate.output.reading import Export
 from curate.runtime.faults import check_writable, explaining_faults
-from curate.runtime.formats import refuse_newer_json
+from curate.runtime.formats import EXPORT_VERSION, refuse_newer_json
 from curate.runtime.keys import digest, file_digest
 from curate.runtime.progress import silent
 from curate.runtime.staging import Staging
@@ -54,7 +54,7 @@ class WholeFolder(ABC):
         }
         if not present:
             return
-        refuse_newer_json(self.path / FILE_NAME, FORMAT_VERSION, "--out")
+        refuse_newer_json(self.path / FILE_NAME, EXPORT_VERSION, "--out")
         own = self._own_files()
         if own is None:
             raise CurateError(

@@ -8,10 +8,10 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from curate.runtime.formats import EXPORT_VERSION
 from curate.runtime.keys import digest, file_digest
 from curate.screening.calibration import Calibration
 
-FORMAT_VERSION = 1
 FILE_NAME = "manifest.json"
 CARD_NAME = "README.md"
 LEDGER_NAME = "outcomes.parquet"
@@ -251,4 +251,4 @@ def read_manifest(folder: Path) -> Manifest | None:
         manifest = msgspec.json.decode((folder / FILE_NAME).read_bytes(), type=Manifest)
     except (FileNotFoundError, IsADirectoryError, msgspec.DecodeError):
         return None
-    return manifest if manifest.format_version <= FORMAT_VERSION else None
+    return manifest if manifest.format_version <= EXPORT_VERSION else None

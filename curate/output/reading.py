@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from curate.errors import CurateError, suggestion
-from curate.output.manifest import FILE_NAME, FORMAT_VERSION, TEMPLATE_NAMES, Manifest, Shard
-from curate.runtime.formats import refuse_newer_json
+from curate.output.manifest import FILE_NAME, TEMPLATE_NAMES, Manifest, Shard
+from curate.runtime.formats import EXPORT_VERSION, refuse_newer_json
 from curate.runtime.keys import file_digests, file_signature
 from curate.runtime.progress import Progress
 
@@ -41,7 +41,7 @@ class Export:
             raise CurateError(
                 f"There is no {path}. {next(known, '')}Name a folder that `curate build` wrote."
             )
-        refuse_newer_json(path, FORMAT_VERSION)
+        refuse_newer_json(path, EXPORT_VERSION)
         try:
             manifest = msgspec.json.decode(path.read_bytes(), type=Manifest)
         except msgspec.DecodeError as error:
@@ -77,7 +77,9 @@ class Export:
         """Returns what tells whether a file was touched after this check."""
         signatures = self._signatures(names)
         for name, cause in self.damaged(names, progress):
-            raise CurateError(f"{self.folder / name} {cause}. Restore it, or build again.")
+            raise CurateError(
+                f"{self.folder / name} {cause}. Restore it, or build again without it."
+            )
         return signatures
 
     @contextmanager

@@ -128,6 +128,8 @@ def _find(mix: str, folder: Path, place: str) -> Path:
         path = presets.get(mix) or folder / Path(mix).expanduser()
         if path.is_file():
             return path
+        if path.is_dir() and not place:
+            raise CurateError(f'"{mix}" is a folder. `curate init {mix}` writes a recipe for it.')
         beside = [str(Path(mix).parent / file.name) for file in sorted(path.parent.glob("*.y*ml"))]
     raise CurateError(
         f'{place}"{mix}" is neither a preset nor a file. {suggestion(mix, [*presets, *beside])}'

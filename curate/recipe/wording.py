@@ -72,6 +72,9 @@ def explain(error: ValidationError) -> Iterator[tuple[KeyPath, str, KeyPath]]:
         match problem["type"]:
             case "extra_forbidden":
                 yield at, f'unknown key "{key}". {_key_advice(key, parent)}', parent
+            case "invalid_key":
+                advice = "In braces a comma ends a value, so write a number as 200000 or 200k."
+                yield at, f"a key must be a name. {advice}", parent
             case "missing":
                 if at not in misspelt:
                     yield at, f'"{key}" is missing. Add it, as in `{_EXAMPLES[key]}`.', parent

@@ -7,6 +7,8 @@ import msgspec
 
 from curate.errors import CurateError
 
+EXPORT_VERSION = 1  # of manifest.json. Here, since an export can also be a source
+
 
 class _Header(msgspec.Struct):
     format_version: int

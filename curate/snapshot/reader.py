@@ -86,6 +86,15 @@ class Snapshot:
                 "it again with this version of curate."
             )
 
+    def note_on_traces(self) -> str:
+        """For a message about something that is not there."""
+        if self.database.rows("snapshot_is_mix"):
+            return ""
+        return (
+            " This workspace shows its last run, which was `curate traces`. For a mix, build it "
+            "again, or give each its own --work."
+        )
+
     def has_candidates(self) -> bool:
         return bool(self._measured_parts())
 

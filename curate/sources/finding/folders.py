@@ -36,6 +36,14 @@ def is_export(folder: str | Path) -> bool:
     return all(Path(folder, name).is_file() for name in ("manifest.json", "chat_template.jinja"))
 
 
+def is_output(folder: str | Path) -> bool:
+    """An export, or the same rows in a trainer's format."""
+    if not (receipt := Path(folder, "export.json")).is_file():
+        return is_export(folder)
+    with receipt.open("rb") as file:  # a user's file of that name may be large
+        return b'"generator": "curate"' in file.read(50) or is_export(folder)
+
+
 def _walk(folder: str, seen: set[str]) -> Iterator[str]:
     real = os.path.realpath(folder)
     if real in seen:  # a link that leads back
@@ -50,7 +58,7 @@ def _walk(folder: str, seen: set[str]) -> Iterator[str]:
     for entry in entries.values():
         if entry.is_file():
             yield entry.path
-        elif entry.is_dir() and entry.name != "curate-cache" and not is_export(entry.path):
+        elif entry.is_dir() and entry.name != "curate-cache" and not is_output(entry.path):
             yield from _walk(entry.path, seen)
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from curate.errors import CurateError, closest
 from curate.runtime import hub
+from curate.runtime.formats import EXPORT_VERSION, refuse_newer_json
 from curate.sources.containers import FORMATS, suffix_of
 from curate.sources.finding import splits
-from curate.sources.finding.folders import files_under, is_bookkeeping, is_export
+from curate.sources.finding.folders import files_under, is_bookkeeping, is_export, is_output
 
 _HUB_PATH = re.compile(r"hf://datasets/([\w.-]+/[\w.-]+)(?:@(refs/\w+/\w+|[^/]+))?(?:/(.*))?")
 _OTHER_DATA = (".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".lz4", ".xlsx", ".pkl")
@@ -70,6 +71,8 @@ class Finder:
         if inner and subset:
             raise CurateError(f"`config` and `split` need the whole dataset. Write {origin}.")
         if self._mirror:
+            if not self._mirror.is_dir():
+                raise CurateError(f"there is no folder {self._mirror}. Correct --mirror.")
             folder = self._mirror / name
             paths, is_named = self._on_disk(inner or ".", folder, subset, is_dataset=not inner)
             names = [Path(os.path.relpath(path, folder)).as_posix() for path in paths]
@@ -128,12 +131,14 @@ def _outside_exports(names: list[str], pattern: Path) -> list[str]:
     @cache
     def is_skipped(folder: str) -> bool:
         around = (Path(folder), Path(folder).parent)
-        return any(is_export(export) and not pattern.is_relative_to(export) for export in around)
+        return any(is_output(export) and not pattern.is_relative_to(export) for export in around)
 
     return [name for name in names if not is_skipped(os.path.split(name)[0])]
 
 
 def _in_dataset(folder: Path, subset: Subset) -> list[str]:
+    if is_export(folder):
+        refuse_newer_json(folder / "manifest.json", EXPORT_VERSION)
     paths = [path for path in files_under(str(folder)) if suffix_of(path)]
     names = sorted(Path(p).relative_to(folder).as_posix() for p in paths if not is_bookkeeping(p))
     if (saved := folder / "dataset_dict.json").exists():
