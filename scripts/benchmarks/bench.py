@@ -17,6 +17,7 @@ class Bench:
     def __init__(self, options, scratch):
         self.options, self.scratch = options, scratch
         self.folder = scratch / "run"  # emptied before each timed run
+        self._input = None
 
     def wants(self, case):
         return bool(re.search(self.options.cases, case, re.IGNORECASE))
@@ -43,6 +44,11 @@ class Bench:
             (unfinished := self.scratch / "unfinished").mkdir()
             fill(unfinished)
             unfinished.rename(folder)
+        return self.reading(folder)
+
+    def reading(self, folder):
+        """It is warmed again before each run, as some machines drop idle pages within seconds."""
+        self._input = folder
         return warmed(folder)
 
     def light_pools(self, gigabytes):
@@ -61,6 +67,8 @@ class Bench:
         self.clear()
         if prepare:
             prepare()
+        if self._input:
+            warmed(self._input)
         return timed(command, **environment)
 
     def time(self, command, prepare=None):

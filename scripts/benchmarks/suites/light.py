@@ -4,7 +4,7 @@ import json
 import sys
 from collections import defaultdict
 
-from benchmarks.bench import typical, warmed
+from benchmarks.bench import typical
 from benchmarks.calls import NEMOTRON_TEMPLATE, build_light, call_of
 from benchmarks.suites.commands import GROUPED
 from benchmarks.timing import TIMING_HEADINGS, timed
@@ -23,7 +23,9 @@ def questions(work):
 
 def run(bench, results):
     options, scale = bench.options, bench.large(SCALE)
-    pools = warmed(options.pools) if options.pools else bench.light_pools(bench.large(GIGABYTES))
+    pools = (
+        bench.reading(options.pools) if options.pools else bench.light_pools(bench.large(GIGABYTES))
+    )
     logic = str(options.shared / "data/reasoning/logic-*")
     cleaned = bench.scratch / "cleaned.yaml"
     cleaned.write_text(
@@ -52,7 +54,7 @@ def run(bench, results):
     if bench.can_run("datasets", results):
         script = options.shared / "bench/datasets_baseline.py"
         flags = [f"--scale={scale}", f"--template={NEMOTRON_TEMPLATE}", "--mode=tuned"]
-        peer = bench.once([sys.executable, script, warmed(pools), bench.folder, *flags])
+        peer = bench.once([sys.executable, script, pools, bench.folder, *flags])
         results.row("The same recipe on `datasets`, tuned", *peer)
         ratio = peer.seconds / seconds
         text = f"Light is {ratio:.1f} times as fast as datasets; at least {SPEED_UP}"

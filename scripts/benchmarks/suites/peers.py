@@ -79,7 +79,7 @@ def race(bench, results, name, megabytes):
     mix = write_recipe(bench.scratch / "mix.yaml", sources=sources, **job.recipe)
     if job.format:
         timed(build(mix, bench.scratch).command)
-        data = bench.scratch / "out"
+        data = bench.reading(bench.scratch / "out")
         command, api = bench.time_both(call_of("export", data, format=job.format, out=out))
     else:
         command, api = bench.time_both(build(mix, bench.folder))
