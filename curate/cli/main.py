@@ -21,6 +21,7 @@ from curate.cli.commands import (
 )
 from curate.errors import CurateError
 from curate.runtime.faults import explaining_faults
+from curate.runtime.interrupts import let_imports_finish
 from curate.runtime.startup import tune_process
 
 
@@ -39,6 +40,7 @@ class _Commands(click.Group):
 def run() -> None:
     """The `curate` executable."""
     tune_process()
+    let_imports_finish()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     main()

@@ -16,6 +16,7 @@ from typing import Self, TypeVar
 import loky
 
 from curate.errors import CurateError
+from curate.runtime.interrupts import uninterrupted
 from curate.runtime.startup import tune_process
 
 Task = TypeVar("Task")
@@ -64,7 +65,8 @@ class Workers:
         """Begin one task in the background. Calling what this returns waits for its result."""
         if not self._pool:
             return cache(lambda: function(task))
-        with _explaining_death(), deaf_children():
+        # A pool that is stopped halfway through starting does not end its workers.
+        with _explaining_death(), uninterrupted(), deaf_children():
             future: Future[Result] = self._pool.submit(function, task)
         return _explaining_death()(future.result)
 
