@@ -28,9 +28,9 @@ def chunk_documents(of_part: tuple[str, ChunkTask]) -> Path:
     return write_chunks(task, stored_texts(path, task.part_rows, task.screen))
 
 
-def stored_texts(part: str, part_rows: list[int], screen: Screen) -> list[str]:
+def stored_texts(path: str, part_rows: list[int], screen: Screen) -> list[str]:
     """What the screen reads of these candidates."""
-    rows = pq.ParquetFile(part).read(["messages"], use_threads=False).take(part_rows)
+    rows = pq.ParquetFile(path).read(["messages"], use_threads=False).take(part_rows)
     return [screen_text(c, screen) for c in conversations_in(rows)]
 
 

@@ -23,13 +23,13 @@ _MIN_PASSAGE_CHARS = 40
 
 class _Extraction(NamedTuple):
     screen: Screen
-    part: str
+    path: str
     chunks: dict[int, list[int]]  # by row
 
 
 class _Search(NamedTuple):
     screen: Screen
-    part: str
+    path: str
     part_rows: list[int]
     passages: dict[str, str]
 
@@ -51,10 +51,10 @@ class Passages:
         if not (passages := self._places[name]):
             return 0
         tasks = []
-        for part, rows in database.run("passage_holders", screen=name).fetchall():
-            if due := [r for r in rows if self._searched.get((name, part, r)) != len(passages)]:
-                self._searched |= {(name, part, row): len(passages) for row in due}
-                tasks.append(_Search(screen, part, due, passages))
+        for path, rows in database.run("passage_holders", screen=name).fetchall():
+            if due := [r for r in rows if self._searched.get((name, path, r)) != len(passages)]:
+                self._searched |= {(name, path, row): len(passages) for row in due}
+                tasks.append(_Search(screen, path, due, passages))
         copies = [copy for found in self._session.workers.map(_search, tasks) for copy in found]
         if copies:
             database.connection.register("found_copies", pa.Table.from_pylist(copies))
@@ -66,8 +66,8 @@ class Passages:
         new = [row for row in confirmed if (name, row[0], row[1]) not in self._read]
         self._read |= {(name, row[0], row[1]) for row in new}
         tasks = [
-            _Extraction(self._screens[name], part, {row[1]: row[2] for row in rows})
-            for part, rows in groupby(new, itemgetter(0))
+            _Extraction(self._screens[name], path, {row[1]: row[2] for row in rows})
+            for path, rows in groupby(new, itemgetter(0))
         ]
         found = (each for result in self._session.workers.map(_extract, tasks) for each in result)
         places = self._places[name]
@@ -78,7 +78,7 @@ class Passages:
 def _extract(task: _Extraction) -> list[list[str]]:
     """For each row, its passages."""
     screen = task.screen
-    chunked = chunks_of(stored_texts(task.part, list(task.chunks), screen), screen)
+    chunked = chunks_of(stored_texts(task.path, list(task.chunks), screen), screen)
     spans = (
         flagged_spans([chunks[index] for index in positive], screen)
         for chunks, positive in zip(chunked, task.chunks.values(), strict=True)
@@ -88,9 +88,9 @@ def _extract(task: _Extraction) -> list[list[str]]:
 
 def _search(task: _Search) -> list[dict[str, object]]:
     finder = AhoCorasick(list(task.passages))
-    texts = stored_texts(task.part, task.part_rows, task.screen)
+    texts = stored_texts(task.path, task.part_rows, task.screen)
     return [
-        {"path": task.part, "part_row": row, "confirmed_in": min(task.passages[p] for p in held)}
+        {"path": task.path, "part_row": row, "confirmed_in": min(task.passages[p] for p in held)}
         for row, text in zip(task.part_rows, texts, strict=True)
         if (held := finder.find_matches_as_strings(text, overlapping=True))
     ]

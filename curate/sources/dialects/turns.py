@@ -118,11 +118,9 @@ class Turns(msgspec.Struct, gc=False):
                 waiting = calls[::-1]  # results mostly come in order, so from this list's end
             elif waiting and message.role == "tool":
                 if not message.tool_call_id:
-                    named = (c for c in reversed(waiting) if c.function.name == message.name)
-                    is_named = message.name is not None
-                    message.tool_call_id = (
-                        next(named, waiting[-1]) if is_named else waiting[-1]
-                    ).id
+                    rivals = reversed(waiting) if message.name else ()
+                    named = (call for call in rivals if call.function.name == message.name)
+                    message.tool_call_id = next(named, waiting[-1]).id
                 for at in range(len(waiting) - 1, -1, -1):
                     if waiting[at].id == message.tool_call_id:
                         del waiting[at]

@@ -38,10 +38,14 @@ def is_export(folder: str | Path) -> bool:
 
 def is_output(folder: str | Path) -> bool:
     """An export, or the same rows in a trainer's format."""
-    if not (receipt := Path(folder, "export.json")).is_file():
-        return is_export(folder)
-    with receipt.open("rb") as file:  # a user's file of that name may be large
-        return b'"generator": "curate"' in file.read(50) or is_export(folder)
+    return is_export(folder) or _is_receipt(Path(folder, "export.json"))
+
+
+def _is_receipt(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:  # a user's file of that name may be large
+        return b'"generator": "curate"' in file.read(50)
 
 
 def _walk(folder: str, seen: set[str]) -> Iterator[str]:
