@@ -23,11 +23,11 @@ _UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 
 
 def words_of(text: str) -> list[bytes]:
-    return _spaced(text).translate(_FOLD).split()
+    return _spaced(text.encode()).translate(_FOLD).split()
 
 
-def word_ids(text: str, *, with_operators: bool = True) -> np.ndarray:
-    """A hash of each word. One of up to eight bytes is read as a number, and costs no object."""
+def word_ids(text: bytes, *, with_operators: bool = True) -> np.ndarray:
+    """A hash of each word. One of up to 16 bytes is read as two numbers, and costs no object."""
     folded = _spaced(text).translate(_FOLD_BUT_OPERATORS if with_operators else _FOLD)
     padded = b" %b        " % folded
     is_space = np.frombuffer(padded, np.uint8) == ord(" ")
@@ -36,12 +36,12 @@ def word_ids(text: str, *, with_operators: bool = True) -> np.ndarray:
     lengths = stops - starts
     eight_bytes = np.ndarray(len(folded), "<u8", padded, offset=1, strides=1)
     ids: np.ndarray = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
-    if len(long := (lengths > 8).nonzero()[0]):
-        spans = zip(starts[long].tolist(), stops[long].tolist(), strict=True)
-        ids[long] = [xxhash.xxh3_64_intdigest(folded[start:stop]) for start, stop in spans]
-    ids *= MIXER
-    ids ^= ids >> 29
-    return ids
+    long = (lengths > 8).nonzero()[0]
+    ids[long] += _mixed(_mixed(eight_bytes[stops[long] - 8]) + lengths[long].view(np.uint64))
+    if len(longer := (lengths > 16).nonzero()[0]):
+        spans = zip(starts[longer].tolist(), stops[longer].tolist(), strict=True)
+        ids[longer] = [xxhash.xxh3_64_intdigest(folded[start:stop]) for start, stop in spans]
+    return _mixed(ids)
 
 
 def ngram_ids(words: np.ndarray, size: int) -> np.ndarray:
@@ -60,15 +60,21 @@ def distinct(ids: np.ndarray) -> np.ndarray:
     return np.concatenate([ids[:1], ids[1:][ids[1:] != ids[:-1]]])
 
 
-def _spaced(text: str) -> bytes:
+def _mixed(ids: np.ndarray) -> np.ndarray:
+    ids *= MIXER
+    ids ^= ids >> 29
+    return ids
+
+
+def _spaced(text: bytes) -> bytes:
     """Does for other characters what the foldings do for ASCII."""
     if not text.isascii():
         # Most texts have only a few, and patterns are slow.
-        others = text.encode().translate(None, _ASCII).decode()
+        others = text.translate(None, _ASCII).decode()
         if others.lower() != others:
-            text = text.lower()
-        for mark in set(_PUNCTUATION.findall(others)):
-            text = text.replace(mark, " ")
+            text = text.decode().lower().encode()
+        for mark in map(str.encode, set(_PUNCTUATION.findall(others))):
+            text = text.replace(mark, b" " * len(mark))  # of one length, it takes one pass
         if _UNSPACED.search(others):
-            text = " ".join(_UNSPACED.split(text))
-    return text.encode()
+            text = " ".join(_UNSPACED.split(text.decode())).encode()
+    return text

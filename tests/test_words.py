@@ -17,10 +17,11 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 @given(TEXTS)
 @example("abcdefgh abcdefghi abcdefghj abcdefg ABCDEFGHI")
+@example(" ".join("a" * n + b + "a" * m for n in range(10) for m in range(10) for b in "ab"))
 def test_words_are_found_and_told_apart(text):
     words = re.findall("[中あ]|[^\\W中あ]+", text.lower())
     assert words_of(text) == [word.encode() for word in words]
-    ids = word_ids(text).tolist()
+    ids = word_ids(text.encode()).tolist()
     assert list(map(ids.index, ids)) == list(map(words.index, words))
 
 
@@ -28,9 +29,11 @@ def test_words_are_found_and_told_apart(text):
 def test_sketches_agree_as_often_as_the_jaccard_index_says(n_ngrams):
     draw, shift, shares = random.Random(1), n_ngrams // 3, []
     for _ in range(40):
-        words = [f"{draw.getrandbits(28):x}" for _ in range(n_ngrams + 2 + shift)]
+        words = [
+            b"%x" % draw.getrandbits(draw.choice([28, 48, 72])) for _ in range(n_ngrams + 2 + shift)
+        ]
         texts = words[:-shift], words[shift:]
-        first, second = (np.frombuffer(sketch(" ".join(text)), "<u2") for text in texts)
+        first, second = (np.frombuffer(sketch(b" ".join(text)), "<u2") for text in texts)
         shares.append((first == second).mean())
     assert np.mean(shares) == pytest.approx(0.5, abs=0.025)
     assert np.std(shares) < 0.06  # 128 independent hashes give 0.044

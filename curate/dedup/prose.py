@@ -14,13 +14,13 @@ _EMPTY = np.uint32(2**32 - 1)
 _FACTORS = np.array([xxhash.xxh32_intdigest(b"%d" % n) | 1 for n in range(N_HASHES)], np.uint32)
 
 
-def prose_of(conversation: Conversation) -> str:
+def prose_of(conversation: Conversation) -> bytes:
     """User turns, reasoning and answers; never the system prompt, calls or results."""
     spoken = (m for m in conversation.messages if m.role in ("user", "assistant"))
-    return "\n".join(text for m in spoken for text in (m.reasoning_content, m.content) if text)
+    return b"\n".join(t.encode() for m in spoken for t in (m.reasoning_content, m.content) if t)
 
 
-def sketch(prose: str) -> bytes:
+def sketch(prose: bytes) -> bytes:
     """16 bits of each of the minima. Empty if there are no words.
 
     The n-grams are hashed once and dealt into bins, each of which gives its least. An empty bin

@@ -70,5 +70,5 @@ def write_frequencies(vocabularies: list[bytes], path: Path) -> None:
 
 
 def _text(copy: Copy) -> _Text:
-    words = word_ids(copy.read().decode())
+    words = word_ids(copy.read())
     return _Text(distinct(ngram_ids(words, NGRAM_WORDS)), *np.unique(words, return_counts=True))

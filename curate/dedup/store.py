@@ -44,4 +44,4 @@ class ProseStore:
 
 def _encode(conversation: Conversation) -> tuple[bytes, bytes]:
     prose = prose_of(conversation)
-    return prose.encode(), sketch(prose)
+    return prose, sketch(prose)

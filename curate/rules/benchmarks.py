@@ -22,7 +22,7 @@ class Item(NamedTuple):
 
 
 def ngrams_of(text: str) -> np.ndarray:
-    words = word_ids(text, with_operators=False)  # `a + b` and `a+b` are the same problem
+    words = word_ids(text.encode(), with_operators=False)  # `a + b` and `a+b` are one problem
     return ngram_ids(words, NGRAM_WORDS) if len(words) >= NGRAM_WORDS else words[:0]
 
 
