@@ -11,6 +11,7 @@ from support.rows import LOOK_UP, assistant, call, chat, row, tool_chat, user
 
 from curate.scan.facts import facts_of
 from curate.sources.dialects.plain import PlainRows
+from curate.sources.reader import SourceFile
 from curate.sources.reading import Reading
 from curate.sources.record import Locator, decode_record
 from curate.tokens.sandbox import Sandbox
@@ -38,6 +39,8 @@ ENTRIES = st.fixed_dictionaries(
 )
 TOOLS = [None, [], "", "[]", {}, 0, [LOOK_UP], json.dumps([LOOK_UP]), LOOK_UP, [1], "{oops"]
 OTHER_KEYS = ["id", "Tools", "system", "images", "output", "reasoning", 'a"b', "é", "other_0"]
+OTHER_VALUES = ["a.png", 0.30, None, {"n": [1, 1e30]}, '{"n": 2}']
+CARRY = {"a": "id", "b": "id.n", "c": "é", "d": "other_0"}
 
 
 @settings(max_examples=1500)
@@ -45,13 +48,13 @@ OTHER_KEYS = ["id", "Tools", "system", "images", "output", "reasoning", 'a"b', "
     st.fixed_dictionaries(
         {"messages": st.lists(ENTRIES, max_size=4)}, optional={"tools": st.sampled_from(TOOLS)}
     ),
-    st.dictionaries(st.sampled_from(OTHER_KEYS), st.just("a.png"), max_size=1),
+    st.dictionaries(st.sampled_from(OTHER_KEYS), st.sampled_from(OTHER_VALUES), max_size=1),
 )
 def test_plain_rows_are_read_as_any_other(record, others):
-    line, plain, reading = json.dumps(record | others).encode(), PlainRows(), Reading()
+    line, plain, reading = json.dumps(record | others).encode(), PlainRows(), Reading(carry=CARRY)
     plain.expect(decode_record(line))
-    if turns := plain.turns(line):
-        short, long = reading.of_plain_row(turns), reading.of_row(decode_record(line))
+    if found := plain.read(line):
+        short, long = reading.of_plain_row(*found), reading.of_row(decode_record(line))
         assert short.conversation == long.conversation
         assert facts_of("", Locator(1, 0, 0), short) == facts_of("", Locator(1, 0, 0), long)
 
@@ -59,8 +62,14 @@ def test_plain_rows_are_read_as_any_other(record, others):
 def test_the_short_way_is_taken_only_for_rows_with_the_same_keys():
     plain = PlainRows()
     plain.expect(tool_chat({}) | {"uuid": 1})
-    assert plain.turns(json.dumps(tool_chat({"city": "Oslo"}) | {"uuid": 2}).encode())
-    assert not plain.turns(json.dumps(chat() | {"system": "Be brief."}).encode())
+    assert plain.read(json.dumps(tool_chat({"city": "Oslo"}) | {"uuid": 2}).encode())
+    assert not plain.read(json.dumps(chat() | {"system": "Be brief."}).encode())
+
+
+def test_a_field_of_the_turns_is_carried_from_every_row(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text((json.dumps(chat()) + "\n") * 3)
+    file = SourceFile.at(path, "a", Reading(carry={"first": "messages[0].role"}), is_named=True)
+    assert [document.carried for _, document in file.read(None)] == [{"first": '"user"'}] * 3
 
 
 LOOP = "{%% for t in tools %%}%s{%% endfor %%}"

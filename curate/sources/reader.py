@@ -165,12 +165,12 @@ class SourceFile:
         reading, decode, plain = self.reading, container.decode, PlainRows()
 
         def read_line(line: bytes) -> Document:
-            if turns := plain.turns(line):
-                return reading.of_plain_row(turns)
+            if found := plain.read(line):
+                return reading.of_plain_row(*found)
             plain.expect(record := decode(line))
             return reading.of_row(record)
 
-        if decode is decode_record and reading.needs_only_turns:
+        if decode is decode_record and reading.takes_plain_rows:
             return read_line
         return lambda row: reading.of_row(decode(row))
 

@@ -14,6 +14,7 @@ from curate.runtime.keys import cache_key, short_digest
 from curate.sources.dialects import layouts, row, tags
 from curate.sources.dialects.fields import pick, steps
 from curate.sources.dialects.layouts import Layout
+from curate.sources.dialects.plain import OWN_FIELDS, PlainRow
 from curate.sources.dialects.text import as_text
 from curate.sources.dialects.turns import Turns
 from curate.sources.logs.log import Window
@@ -75,8 +76,9 @@ class Reading:
         return bool(self.columns.messages or self.columns.prompt)
 
     @property
-    def needs_only_turns(self) -> bool:
-        return not (any(self.columns) or self.carry or self.steps or self.steps.finds_ids)
+    def takes_plain_rows(self) -> bool:
+        carries_turns = any(steps(path)[0] in OWN_FIELDS for path in self.carry.values())
+        return not (any(self.columns) or carries_turns or self.steps or self.steps.finds_ids)
 
     @cached_property
     def used_columns(self) -> list[str]:
@@ -97,11 +99,11 @@ class Reading:
             dialect += " in a bare list"
         return self._document(turns, record, dialect)
 
-    def of_plain_row(self, turns: Turns) -> Document:
+    def of_plain_row(self, turns: Turns, plain: PlainRow) -> Document:
         if self.tool_tags:
             tags.read(turns)
         dialect = ", ".join(turns.dialects) or layouts.USUAL_NAME
-        return self._document(turns, {}, dialect)
+        return self._document(turns, plain.other_fields() if self.carry else {}, dialect)
 
     def of_window(self, window: Window, log_name: str) -> Document:
         turns = window.turns

@@ -63,8 +63,9 @@ def check_row(line):
     check_storing(long)
     with suppress(*MALFORMED):
         plain.expect(decode_record(line))
-    if turns := plain.turns(line):
-        assert kept(read(reading.of_plain_row, lambda: turns)) == kept(long), "plain rows differ"
+    if found := plain.read(line):
+        short = read(lambda parts: reading.of_plain_row(*parts), lambda: found)
+        assert kept(short) == kept(long), "plain rows differ"
     if b"\\ud83d" in line or len(line) % 8 == 0:  # the steps take longer than all the rest
         file = SourceFile(Path.cwd(), "a.jsonl", Reading(steps=STEPS), True, ())
         check_storing(Stepper(file).apply(iter(long)))

@@ -6,13 +6,15 @@ every other dialect, and a list of tools stays bytes, by which it is looked up.
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import astuple
 
 from curate.sources.dialects import harmony, layouts
 from curate.sources.dialects.turns import Turns
-from curate.sources.record import MALFORMED, MAX_RECORD_BYTES
+from curate.sources.record import MALFORMED, MAX_RECORD_BYTES, Record
 
 _NO_TOOLS = msgspec.Raw(b"null"), msgspec.Raw(b"[]")
 _LONGEST_PAUSE = 256
@@ -27,24 +29,31 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     name: str | None = None
 
 
-class _Row(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+class PlainRow(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     messages: list[_Entry]
     tools: msgspec.Raw = _NO_TOOLS[0]
+
+    def other_fields(self) -> Record:
+        fields = zip(self.__struct_encode_fields__, astuple(self), strict=True)
+        return dict(islice(fields, len(OWN_FIELDS), None))
+
+
+OWN_FIELDS = PlainRow.__struct_fields__
 
 
 class PlainRows:
     """For the rows of one file, which mostly have the keys of the row before."""
 
     def __init__(self) -> None:
-        self._decode: Callable[[bytes], _Row] | None = None
+        self._decode: Callable[[bytes], PlainRow] | None = None
         self._n_misses = self._pause = 0
 
-    def turns(self, line: bytes) -> Turns | None:
+    def read(self, line: bytes) -> tuple[Turns, PlainRow] | None:
         if self._decode and len(line) <= MAX_RECORD_BYTES:
             try:
-                if turns := _turns(self._decode(line)):
+                if turns := _turns(row := self._decode(line)):
                     self._n_misses = 0
-                    return turns
+                    return turns, row
             except MALFORMED:
                 pass
             # A miss parses a row twice, so a file with many is seldom tried.
@@ -61,14 +70,12 @@ class PlainRows:
 
 
 @lru_cache(maxsize=64)
-def _decoder(keys: tuple[str, ...]) -> Callable[[bytes], _Row] | None:
+def _decoder(keys: tuple[str, ...]) -> Callable[[bytes], PlainRow] | None:
     if not layouts.has_only_messages_and_tools(keys) or any(map(_needs_escaping, keys)):
         return None
-    others = {
-        f"other_{at}": key for at, key in enumerate(keys) if key not in _Row.__struct_fields__
-    }
+    others = {f"other_{at}": key for at, key in enumerate(keys) if key not in OWN_FIELDS}
     fields: list[Any] = [(name, Any, None) for name in others]
-    kind = msgspec.defstruct("Row", fields, bases=(_Row,), rename=others)
+    kind = msgspec.defstruct("Row", fields, bases=(PlainRow,), rename=others)
     return msgspec.json.Decoder[Any](kind, float_hook=msgspec.Raw).decode
 
 
@@ -76,7 +83,7 @@ def _needs_escaping(key: str) -> bool:
     return not key.isprintable() or '"' in key or "\\" in key
 
 
-def _turns(row: _Row) -> Turns | None:
+def _turns(row: PlainRow) -> Turns | None:
     turns = Turns()
     for entry in row.messages:
         role, content = entry.role, entry.content or ""
