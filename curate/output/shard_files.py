@@ -1,5 +1,7 @@
 """The workers' side of writing shards: scatter parts into spill files, and gather a shard."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +41,7 @@ def shard_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
 
 
 def scatter(task: Scatter) -> list[int]:
-    """Returns the shard of each batch that it wrote."""
+    """Returns the shard of each batch that it wrote. A batch is in its shard's order."""
     [moves] = task.moves.combine_chunks().to_batches()
     part_indexes, part_rows = moves["part_index"].to_numpy(), moves["part_row"].to_numpy()
     parts, row_of_move, n_rows = [], np.empty(len(moves), np.int64), 0
@@ -51,13 +53,14 @@ def scatter(task: Scatter) -> list[int]:
         n_rows += len(kept)
     texts = pa.concat_tables(parts).cast(TEXT_SCHEMA).combine_chunks()
     del parts
-    targets = moves["shard_id"].to_numpy()
+    targets, positions = moves["shard_id"].to_numpy(), moves["position"].to_numpy()
     shard_ids: list[int] = np.unique(targets).tolist()
     with pa.ipc.new_file(task.spill, _SPILL_SCHEMA) as spill:
         for shard_id in shard_ids:
             chosen = np.flatnonzero(targets == shard_id)
+            chosen = chosen[positions[chosen].argsort()]
             [batch] = texts.take(row_of_move[chosen]).to_batches()
-            spill.write_batch(batch.append_column("position", moves["position"].take(chosen)))
+            spill.write_batch(batch.append_column("position", pa.array(positions[chosen])))
     return shard_ids
 
 
@@ -67,16 +70,26 @@ def gather(task: Gather) -> str:
     for path, index in task.batches:
         with pa.memory_map(str(path)) as spill:
             batches.append(pa.ipc.open_file(spill).get_batch(index))
-    texts = pa.concat_batches(batches)
-    del batches
-    order = texts["position"].to_numpy().argsort()
     facts = task.rows.drop_columns("text_bytes")
     schema = pa.unify_schemas([facts.schema, TEXT_SCHEMA])
+    groups = slices(task.rows["text_bytes"].to_numpy(), task.row_group_bytes)
     task.path.parent.mkdir(exist_ok=True)
     with shard_writer(task.path, schema) as writer:
-        for start, stop in slices(task.rows["text_bytes"].to_numpy(), task.row_group_bytes):
-            text = texts.select(TEXT_SCHEMA.names).take(order[start:stop])
+        for (start, stop), text in zip(groups, _merged(batches, groups), strict=True):
             # Pages break at chunk boundaries, so chunks must not depend on how work was split.
             columns = facts.slice(start, stop - start).combine_chunks().columns + text.columns
             writer.write_table(pa.table(columns, schema=schema))
     return file_digest(task.path)
+
+
+def _merged(
+    batches: list[pa.RecordBatch], groups: list[tuple[int, int]]
+) -> Iterator[pa.RecordBatch]:
+    """The text of each group of rows, so that only one at a time is copied into memory."""
+    positions = [batch["position"].to_numpy() for batch in batches]
+    lasts = np.sort(np.concatenate(positions))[[stop - 1 for _, stop in groups]]
+    stops = np.array([own.searchsorted(lasts, side="right") for own in positions]).T
+    for starts, ends in pairwise([[0] * len(batches), *stops.tolist()]):
+        spans = zip(batches, starts, ends, strict=True)
+        rows = pa.concat_batches([batch[start:end] for batch, start, end in spans if start < end])
+        yield rows.select(TEXT_SCHEMA.names).take(rows["position"].to_numpy().argsort())
