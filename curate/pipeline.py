@@ -12,7 +12,6 @@ from curate.output.manifest import Manifest
 from curate.plan import Plan
 from curate.runtime.database import Database
 from curate.runtime.session import Session
-from curate.runtime.startup import load_module
 from curate.scan.scanner import scan
 from curate.scan.tables import load_facts, unreadable_error
 from curate.screening.screener import Screener
@@ -38,7 +37,6 @@ def run(
     allow_short: bool,
 ) -> Manifest:
     database = session.database
-    session.workers.prepare(load_module, "curate.scan.tasks")
     create_tables(database, plan)
     rules = plan.recipe.rules
     if not session.workspace.snapshot.exists():

@@ -1,6 +1,7 @@
 """From a recipe to a plan: find and check all that it names, before any long work starts."""
 
 import datetime
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -36,19 +37,32 @@ from curate.tokens.tokenizer_files import (
 from curate.transform.hooks import hook_file
 from curate.transform.sandbox import reader_of
 
+Inputs = dict[str, dict[str, list[Match]]]  # by the recipe's key, then by name
 _OTHER_DATA = ("tables", "decontaminate")
+
+
+def find_inputs(draft: Draft, finder: Finder) -> Inputs:
+    return {key: _match_paths(draft, finder, key) for key in ("sources", *_OTHER_DATA)}
+
+
+def likely_source_bytes(inputs: Inputs) -> int:
+    """Before anything is downloaded. What is on the Hub is taken to be large."""
+    matches = [match for found in inputs["sources"].values() for match in found]
+    if any(match.repository for match in matches):
+        return sys.maxsize
+    paths = (match.folder() / name for match in matches for name in match.names)
+    return sum(path.stat().st_size for path in paths)
 
 
 def make_plan(
     draft: Draft,
-    finder: Finder,
+    inputs: Inputs,
     scale: float,
     today: datetime.date,
     judge_of: Callable[[Recipe, Path], Judge | None],
 ) -> Plan:
     """`judge_of` gets the folder that the judge's path is relative to."""
     recipe = draft.validate(Recipe)
-    matches = {key: _match_paths(draft, finder, key) for key in ("sources", *_OTHER_DATA)}
     tokenizer, template_texts = None, None
     if isinstance(reference := draft.data.get("tokenizer"), str) and reference:
         with draft.checking("tokenizer"):
@@ -89,12 +103,12 @@ def make_plan(
     sources = []
     for name in recipe.sources:
         with draft.checking("sources", name):
-            sources.append(_plan_source(name, recipe, matches["sources"][name], draft, scale))
+            sources.append(_plan_source(name, recipe, inputs["sources"][name], draft, scale))
     steps = _plan_steps(recipe.steps, None, draft)
     tables, benchmarks = (
         {
             n: source_files(Reading(), found, draft.folder_of(key))
-            for n, found in matches[key].items()
+            for n, found in inputs[key].items()
         }
         for key in _OTHER_DATA
     )

@@ -1,26 +1,32 @@
 """Build a mix, or see what a build would do."""
 
 import math
-from contextlib import AbstractContextManager, closing, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from curate import pipeline
 from curate.api.judging import JudgeReference, judge_override
 from curate.errors import CurateError
 from curate.judges.find import find_judge, judge_at_hand
+from curate.judges.judge import Judge
 from curate.measure.candidates import measure
 from curate.output.folder import OutputFolder
 from curate.output.manifest import Manifest
 from curate.plan import Plan
-from curate.planner import make_plan
+from curate.planner import find_inputs, likely_source_bytes, make_plan
 from curate.publishing.release import Push
 from curate.recipe.draft import Draft
-from curate.runtime.cluster import Cluster, check_address
+from curate.recipe.model import Recipe
+from curate.runtime.cluster import Cluster, RayWorkers, check_address
 from curate.runtime.keys import digest
 from curate.runtime.progress import Progress, silent
 from curate.runtime.resources import Resources, tokenizer_size
 from curate.runtime.session import BatchSizes, Session, open_session
+from curate.runtime.startup import load_modules
+from curate.runtime.workers import Workers
 from curate.runtime.workspace import Workspace
 from curate.scan.tasks import scan_task
 from curate.screening.screener import Screener
@@ -72,15 +78,11 @@ def build(
     elif public:
         raise CurateError("--public needs --push OWNER/NAME.")
     finder = Finder(mirror, own_folders=[output.path, workspace.cache])
-    plan = make_plan(
-        draft,
-        finder,
-        scale,
-        workspace.state().template_date,
-        lambda recipe, folder: find_judge(recipe.judge, recipe.judge_options, folder, workers),
-    )
 
-    with closing(plan.judge) if plan.judge else nullcontext(), workspace.locked():
+    def judge_of(recipe: Recipe, folder: Path) -> Judge | None:
+        return find_judge(recipe.judge, recipe.judge_options, folder, workers)
+
+    with _planned(draft, finder, scale, judge_of, workspace, resources, ray) as (plan, start):
         output.recover()
         store = VerdictStore(verdicts)
         identity = plan.judge.identity(workspace.file_digest) if plan.judge else None
@@ -90,7 +92,7 @@ def build(
         if manifest and _is_final(manifest, allow_short):
             built = Build(output.path, manifest, was_up_to_date=True)
         else:
-            with _session(workspace, plan, resources, ray, progress) as session:
+            with start(progress) as session:
                 screener = None
                 if plan.judge:
                     screener = Screener(session, plan.recipe, plan.judge, identity, store)
@@ -120,23 +122,46 @@ def forecast(
     resources = Resources(workers, memory)
     draft = _draft(mix, scale, ray, tokenizer, chat_template, judge)
     workspace = Workspace(Path(work))
-    plan = make_plan(
-        draft,
-        Finder(mirror, own_folders=[workspace.cache], option="--work"),
-        scale,
-        workspace.state().template_date,
-        lambda recipe, folder: judge_at_hand(recipe.judge, recipe.judge_options, folder),
-    )
+    finder = Finder(mirror, own_folders=[workspace.cache], option="--work")
+
+    def judge_of(recipe: Recipe, folder: Path) -> Judge | None:
+        return judge_at_hand(recipe.judge, recipe.judge_options, folder)
+
     with (
-        closing(plan.judge) if plan.judge else nullcontext(),
-        workspace.locked(),
-        _session(workspace, plan, resources, ray, progress) as session,
+        _planned(draft, finder, scale, judge_of, workspace, resources, ray) as (plan, start),
+        start(progress) as session,
     ):
         return pipeline.dry_run(session, plan, VerdictStore(verdicts))
 
 
+@contextmanager
+def _planned(
+    draft: Draft,
+    finder: Finder,
+    scale: float,
+    judge_of: Callable[[Recipe, Path], Judge | None],
+    workspace: Workspace,
+    resources: Resources,
+    ray: str | None,
+) -> Iterator[tuple[Plan, Callable[[Progress], AbstractContextManager[Session]]]]:
+    """Holds the workspace, and gives the plan and the way to start its session."""
+    last, inputs = workspace.state(), find_inputs(draft, finder)
+    # Planning takes one core. Unless an export may be up to date, workers start up on the others.
+    has_work = not (ray or last.inputs_key)
+    with Workers(resources.likely_workers(likely_source_bytes(inputs)) if has_work else 1) as local:
+        local.prepare(load_modules, [scan_task.__module__, measure.__module__])
+        plan = make_plan(draft, inputs, scale, last.template_date, judge_of)
+        with closing(plan.judge) if plan.judge else nullcontext(), workspace.locked():
+            yield plan, partial(_session, workspace, plan, resources, local, ray)
+
+
 def _session(
-    workspace: Workspace, plan: Plan, resources: Resources, ray: str | None, progress: Progress
+    workspace: Workspace,
+    plan: Plan,
+    resources: Resources,
+    workers: Workers,
+    ray: str | None,
+    progress: Progress,
 ) -> AbstractContextManager[Session]:
     has_sandbox = bool(plan.steps or plan.recipe.configs) or any(
         source.steps for source in plan.sources
@@ -146,10 +171,13 @@ def _session(
         tokenizer_bytes=tokenizer_size(plan.tokenizer.folder),
         n_databases=1 + has_sandbox,
     )
-    samples = [file.path for source in plan.sources for file in source.files[:1]]
-    samples.append(plan.tokenizer.folder / "tokenizer.json")
-    cluster = Cluster(ray, (scan_task, measure), samples) if ray else None
-    return open_session(workspace, allotment, progress, BATCH_SIZES, cluster)
+    if ray:
+        samples = [file.path for source in plan.sources for file in source.files[:1]]
+        samples.append(plan.tokenizer.folder / "tokenizer.json")
+        cluster = Cluster(ray, (scan_task, measure), samples)
+        workers = RayWorkers(cluster, allotment, workspace.scratch)
+    workers.resize(allotment.n_workers)
+    return open_session(workspace, allotment, progress, BATCH_SIZES, workers)
 
 
 def _pushed(built: Build, repo: str, public: bool, progress: Progress) -> Build:

@@ -48,10 +48,8 @@ class Resources:
             raise CurateError(
                 f"--memory is too small for even one worker. Give it {least} or more."
             )
-        limit = min(self._memory or 1 << 62, machine.memory_bytes() * 9 // 10)
-        n_fitting = (limit - _MAIN_BYTES) // each
-        count = max(1, min(self.workers or workers_for(input_bytes), n_fitting))
-        if n_fitting < 1:  # a small input may still fit
+        limit, count = self._limit(), self._count(input_bytes, each)
+        if limit < _MAIN_BYTES + each:  # a small input may still fit
             _log.warning(f"This may need {least} of memory, and only {limit / 1e9:.1f}GB is there.")
         elif self.workers and count < self.workers:
             _log.warning(f"{limit / 1e9:.1f}GB of memory fits {count} of {self.workers} workers.")
@@ -61,6 +59,18 @@ class Resources:
         if not self._memory:
             room = min(room, max(DEFAULT_DATABASE_BYTES, count * _DATABASE_BYTES_PER_THREAD))
         return Allotment(count, worker_bytes, max(room, _DATABASE_BYTES_PER_THREAD))
+
+    def likely_workers(self, input_bytes: int) -> int:
+        """What `allot` gives a usual recipe."""
+        usual = _WORKER_BYTES + _BYTES_PER_TOKENIZER_BYTE * USUAL_TOKENIZER_BYTES
+        return self._count(input_bytes, usual + _DATABASE_BYTES_PER_THREAD)
+
+    def _count(self, input_bytes: int, bytes_each: int) -> int:
+        n_fitting = (self._limit() - _MAIN_BYTES) // bytes_each
+        return max(1, min(self.workers or workers_for(input_bytes), n_fitting))
+
+    def _limit(self) -> int:
+        return min(self._memory or 1 << 62, machine.memory_bytes() * 9 // 10)
 
 
 def tokenizer_size(folder: Path) -> int:

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from curate.runtime.cluster import Cluster, RayWorkers
 from curate.runtime.database import CONNECTION_SETTINGS, Database
 from curate.runtime.progress import Progress
 from curate.runtime.resources import DEFAULT_DATABASE_BYTES, Allotment
@@ -60,12 +59,15 @@ def open_session(
     allotment: Allotment,
     progress: Progress,
     sizes: BatchSizes,
-    cluster: Cluster | None = None,
+    workers: Workers | None = None,
 ) -> Iterator[Session]:
-    """The caller holds the workspace's lock. No reader ever opens the session's database."""
+    """The caller holds the workspace's lock. No reader ever opens the session's database.
+
+    The session ends `workers`, or starts its own.
+    """
     count, n_bytes, scratch = allotment.n_workers, allotment.database_bytes, workspace.scratch
     with (
-        RayWorkers(cluster, allotment, scratch) if cluster else Workers(count) as pool,
+        workers or Workers(count) as pool,
         bounded_database(count, n_bytes, scratch / "duckdb") as database,
     ):
         yield Session(workspace, database, pool, progress, sizes, n_bytes)

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 
 
@@ -19,5 +20,6 @@ def tune_process() -> None:
     atexit.register(gc.freeze)  # or Python looks through them all once more as it exits
 
 
-def load_module(name: str) -> None:
-    import_module(name)
+def load_modules(names: Iterable[str]) -> None:
+    for name in names:
+        import_module(name)

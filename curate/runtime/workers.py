@@ -46,20 +46,28 @@ class Workers:
     """With a count of one, tasks run in this process."""
 
     def __init__(self, count: int) -> None:
-        self.count = count
-        self._pool = None
-        if count > 1:
-            # Unlike multiprocessing's, these workers do not import the caller's script again.
-            self._pool = loky.ProcessPoolExecutor(
-                count, initializer=follow_parent, initargs=(os.getpid(),), env=ENVIRONMENT
-            )
+        self.count = 1
+        self._pool: loky.ProcessPoolExecutor | None = None
+        self.resize(count)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.resize(1)
+
+    def resize(self, count: int) -> None:
+        """Any other count ends the workers, and their tasks."""
+        if count == self.count:
+            return
         if self._pool:
             self._pool.shutdown(kill_workers=True)
+        self.count, self._pool = count, None
+        if count > 1:
+            # Unlike multiprocessing's, these workers do not import the caller's script again.
+            self._pool = loky.ProcessPoolExecutor(
+                count, initializer=follow_parent, initargs=(os.getpid(),), env=ENVIRONMENT
+            )
 
     def start(self, function: Callable[[Task], Result], task: Task) -> Callable[[], Result]:
         """Begin one task in the background. Calling what this returns waits for its result."""
