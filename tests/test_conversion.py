@@ -3,12 +3,14 @@
 import csv
 import fcntl
 import json
+import os
 import re
 import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, contextmanager
 
 import pyarrow.parquet as pq
 import pytest
@@ -37,7 +39,7 @@ from curate.conversion.parts import Lines
 from curate.conversion.row_group import RowGroup, row_groups_in
 from curate.output import shards
 from curate.output.manifest import read_manifest
-from curate.runtime.keys import file_digest
+from curate.runtime.keys import file_digest, file_digests
 from curate.runtime.progress import silent
 from curate.runtime.staging import Staging
 from curate.tokens.counter import Counter
@@ -447,6 +449,53 @@ def test_a_killed_run_damages_nothing_and_only_its_own_rerun_resumes(
     assert files(export(mix, format, out, workers=1).out) == unbroken
     assert len(made) == (3 if format == "trl" else n_parts) and n_parts > 3
     assert list(out.parent.iterdir()) == [out]
+
+
+KILLED_WRITING = """
+import os, sys, curate
+from contextlib import nullcontext
+steps = iter(range(9))
+def advance(_):
+    if next(steps) == 3:
+        os.kill(os.getpid(), 9)
+def progress(stage, *_):
+    return nullcontext(advance if stage == "Writing" else int)
+curate.export(
+    sys.argv[1], format="parquet", out=sys.argv[2], shard_size="2KB", workers=1, progress=progress
+)
+"""
+
+
+def test_a_killed_resharding_keeps_the_sound_shards_of_that_size(mix, out, tmp_path):
+    subprocess.run([sys.executable, "-c", KILLED_WRITING, mix.out, out])
+    [kept] = out.parent.glob(".*.kept/*/shards/*")
+    (kept / "0").write_bytes(bytes((kept / "0").stat().st_size))  # as after a power cut
+    (kept / "1.note").write_bytes(b"")
+    for name in "0123":
+        os.utime(kept / name, (0, 0))
+    shutil.copytree(out.parent, tmp_path / "other")
+
+    for folder, size, reused in [(out, "2KB", [2, 3]), (tmp_path / "other/new", "3KB", [])]:
+        unbroken = export(mix, "parquet", tmp_path / size, shard_size=size).out
+        assert files(export(mix, "parquet", folder, shard_size=size).out) == files(unbroken)
+        paths = [folder / shard.path for shard in read_manifest(folder).shards]
+        assert [at for at, path in enumerate(paths) if not path.stat().st_mtime] == reused
+        assert list(folder.parent.iterdir()) == [folder]
+
+
+def test_ctrl_c_stops_threads_in_the_middle_of_a_file(tmp_path):
+    @contextmanager
+    def progress(*_):
+        yield lambda _: signal.default_int_handler(signal.SIGINT, None)
+
+    paths = {name: tmp_path / name for name in ("empty", "large")}
+    for path in paths.values():
+        path.touch()
+    os.truncate(paths["large"], 2**36)  # sparse
+    began = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        file_digests(paths, progress, workers=2)
+    assert time.monotonic() - began < 2
 
 
 def test_a_lock_file_that_its_holder_removed_admits_no_run(out, monkeypatch):

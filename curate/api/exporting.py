@@ -56,9 +56,9 @@ def export(
         n_databases=0,
     )
     with destination.filling() as (new, kept):
-        job = Job(source, new, shard_bytes, allotment.n_workers, progress)
+        job = Job(source, new, kept, shard_bytes, allotment.n_workers, progress)
         if format == "parquet":
             mix = reshard(job)
             return Exported(destination.path, mix.build_id, mix.rows_by_split(config), 0, [])
-        done = convert(job, format, config, tokenizer, kept, skip_unfit=skip_unfit)
+        done = convert(job, format, config, tokenizer, skip_unfit=skip_unfit)
         return Exported(destination.path, done.build_id, done.rows, done.n_skipped, done.notes)

@@ -1,7 +1,6 @@
 """One config of an export in a trainer's format."""
 
 import csv
-import shutil
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +17,7 @@ from curate.conversion.settings import row_constants, settings_files
 from curate.errors import CurateError
 from curate.output.manifest import Shard
 from curate.output.reading import Export
-from curate.runtime.keys import cache_key, file_digest
+from curate.runtime.keys import file_digest
 from curate.runtime.workers import Workers
 
 
@@ -29,15 +28,8 @@ class _Converted(NamedTuple):
 
 
 def convert(
-    job: Job,
-    format: str,
-    config: str,
-    tokenizer: str | Path | None,
-    kept: Path,
-    *,
-    skip_unfit: bool,
+    job: Job, format: str, config: str, tokenizer: str | Path | None, *, skip_unfit: bool
 ) -> Receipt:
-    """`kept` is a folder for the parts, which may hold those of a killed run."""
     source, manifest, shards = job.source, job.source.manifest, job.source.shards(config)
     names = [*source.template_names.values(), *(shard.path for shard in shards)]
     with source.held_to_manifest(names, job.progress) as signatures:
@@ -45,14 +37,14 @@ def convert(
         suffix, join = ".jsonl", join_lines
         if format == "tokens":
             writer, suffix, join = _token_ids(source, config, tokenizer), ".parquet", join_parquet
-        parts = _only_folder(kept / cache_key(format, config, manifest, signatures))
-        splits, remarks, n_skipped = _write_parts(job, format, shards, writer, parts, skip_unfit)
+        work = job.work_folder(format, config, signatures)
+        splits, remarks, n_skipped = _write_parts(job, format, shards, writer, work, skip_unfit)
         if not splits:
             raise CurateError(
                 f'No row of the config "{config}" fits --format {format}. Choose another format.'
             )
         planned = [new for s, sized in splits.items() for new in job.cut(sized, s, s, suffix)]
-        written = job.write(planned, join)
+        written = job.write(planned, join, work)
         texts = settings_files(source, format, config, written)
 
     for name, text in texts.items():
@@ -78,14 +70,6 @@ def convert(
     )
     receipt.write(job.folder)
     return receipt
-
-
-def _only_folder(path: Path) -> Path:
-    for other in path.parent.iterdir():
-        if other != path:
-            shutil.rmtree(other)
-    path.mkdir(exist_ok=True)
-    return path
 
 
 def _write_parts(

@@ -1,11 +1,12 @@
 """What every format needs: the input's row groups, and shards cut from them."""
 
 import hashlib
+import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from curate.conversion.row_group import RowGroup, row_groups_in
 from curate.output.manifest import Shard
 from curate.output.reading import Export
 from curate.output.shard_names import shard_path
+from curate.runtime.keys import cache_key, file_digest
 from curate.runtime.progress import Progress
 from curate.runtime.slicing import slices
+from curate.runtime.threads import CheckWanted, map_in_threads
 
 _LEAST_WHOLE_GROUPS_PER_SHARD = 10
 
@@ -34,9 +37,14 @@ SizedGroups = list[tuple[RowGroup, np.ndarray]]
 class Job:
     source: Export
     folder: Path
+    kept: Path  # may hold what a killed run finished
     shard_bytes: int
     n_workers: int
     progress: Progress
+
+    def work_folder(self, *inputs: object) -> Path:
+        """A killed run's work is still there if it had these inputs. Any other is deleted."""
+        return _only_folder(self.kept / cache_key(self.source.manifest, *inputs))
 
     def row_groups(self, shards: list[Shard]) -> list[tuple[Shard, RowGroup]]:
         return [(s, group) for s in shards for group in row_groups_in(self.source.folder / s.path)]
@@ -68,34 +76,41 @@ class Job:
         ]
 
     def write(
-        self, shards: list[NewShard], join: Callable[[list[Piece]], Iterator[bytes]]
+        self, shards: list[NewShard], join: Callable[[list[Piece]], Iterator[bytes]], work: Path
     ) -> list[Shard]:
         """In threads, since copying, hashing and Arrow all release the GIL."""
-        is_over = Event()
-
-        def write_one(shard: NewShard) -> Shard:
-            shard.path.parent.mkdir(exist_ok=True)
-            sha256 = hashlib.sha256()
-            with shard.path.open("wb") as file, ThreadPoolExecutor(1) as beside:
-                for chunk in join(shard.pieces):
-                    if is_over.is_set():  # after Ctrl-C, or another shard's failure
-                        break
-                    hashing = beside.submit(sha256.update, chunk)
-                    file.write(chunk)
-                    hashing.result()
-            return Shard.of(shard.path, sum(p.n_rows for p in shard.pieces), sha256.hexdigest())
-
+        folder = _only_folder(work / "shards" / str(self.shard_bytes))
+        tasks = [(folder / str(at), join(shard.pieces)) for at, shard in enumerate(shards)]
         sizes = [sum(piece.n_bytes for piece in shard.pieces) for shard in shards]
+        hashes = map_in_threads(_make_shard, tasks, self.n_workers, self.progress, "Writing", sizes)
         written = []
-        with (
-            self.progress("Writing", sum(sizes), "bytes") as advance,
-            ThreadPoolExecutor(self.n_workers) as threads,
-        ):
-            try:
-                for size, shard in zip(sizes, threads.map(write_one, shards), strict=True):
-                    written.append(shard)
-                    advance(size)
-            finally:
-                is_over.set()
-                threads.shutdown(cancel_futures=True)
+        for (path, _), shard, sha256 in zip(tasks, shards, hashes, strict=True):
+            shard.path.parent.mkdir(exist_ok=True)
+            path.rename(shard.path)
+            written.append(Shard.of(shard.path, sum(p.n_rows for p in shard.pieces), sha256))
         return written
+
+
+def _make_shard(task: tuple[Path, Iterator[bytes]], check_wanted: CheckWanted) -> str:
+    """Returns its SHA-256. As with a part, one that is as its note says is reused."""
+    path, chunks = task
+    note = path.with_suffix(".note")
+    with suppress(FileNotFoundError):
+        if note.read_bytes() == (found := file_digest(path, check_wanted)).encode():
+            return found
+    sha256 = hashlib.sha256()
+    with path.open("wb") as file, ThreadPoolExecutor(1) as beside:
+        for chunk in chunks:
+            check_wanted()
+            hashing = beside.submit(sha256.update, chunk)
+            file.write(chunk)
+            hashing.result()
+    note.write_text(sha256.hexdigest())
+    return sha256.hexdigest()
+
+
+def _only_folder(path: Path) -> Path:
+    path.mkdir(parents=True, exist_ok=True)
+    for other in set(path.parent.iterdir()) - {path}:
+        shutil.rmtree(other)
+    return path

@@ -2,8 +2,6 @@
 
 import shutil
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import msgspec
 import numpy as np
@@ -16,6 +14,7 @@ from curate.errors import CurateError
 from curate.output.card import render_card
 from curate.output.manifest import CARD_NAME, FILE_NAME, TEMPLATE_NAMES, Manifest
 from curate.runtime.keys import file_digest
+from curate.runtime.threads import map_in_threads
 
 _NOTE = "These are the rows of the build `{}`, in other shards. Other files name that build."
 
@@ -28,11 +27,12 @@ def reshard(job: Job) -> Manifest:
             f"{job.source.folder / FILE_NAME} was edited: it does not match its build id. Restore "
             "it, or build again."
         )
-    with job.source.held_to_manifest(built.file_hashes(), job.progress):
-        shards = job.write(_planned(job), join_parquet)
+    with job.source.held_to_manifest(built.file_hashes(), job.progress) as signatures:
         for name in built.other_files:
             (job.folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(job.source.folder / name, job.folder / name)
+        # Last, since shards that have left the work folder no longer outlast a kill.
+        shards = job.write(_planned(job), join_parquet, job.work_folder("parquet", signatures))
     manifest = msgspec.structs.replace(
         built,
         shards=shards,
@@ -49,17 +49,17 @@ def reshard(job: Job) -> Manifest:
 
 def _planned(job: Job) -> list[NewShard]:
     groups = job.row_groups(job.source.manifest.shards)
+    measured = map_in_threads(
+        lambda group, _: _row_bytes(job, group),
+        [group for _, group in groups],
+        job.n_workers,
+        job.progress,
+        "Measuring",
+        [group.n_bytes for _, group in groups],
+    )
     splits: dict[tuple[str, str], SizedGroups] = defaultdict(list)
-    with (
-        job.progress("Measuring", sum(g.n_bytes for _, g in groups), "bytes") as advance,
-        ThreadPoolExecutor(job.n_workers) as threads,
-    ):
-        # Unnamed, so that Ctrl-C drops it and with it the tasks that wait.
-        for (shard, group), sizes in zip(
-            groups, threads.map(partial(_row_bytes, job), (g for _, g in groups)), strict=True
-        ):
-            splits[group.path.parent.name, shard.split].append((group, sizes))
-            advance(group.n_bytes)
+    for (shard, group), sizes in zip(groups, measured, strict=True):
+        splits[group.path.parent.name, shard.split].append((group, sizes))
     return [new for key, sized in splits.items() for new in job.cut(sized, *key, ".parquet")]
 
 

@@ -2,17 +2,16 @@
 
 import hashlib
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from threading import Event
 
 import msgspec
 import xxhash
 
 from curate.runtime.assets import PACKAGE, SQL
 from curate.runtime.progress import Progress
+from curate.runtime.threads import CheckWanted, map_in_threads
 
 _LIBRARIES = (
     "duckdb",
@@ -34,9 +33,13 @@ def short_digest(*values: object) -> str:
     return xxhash.xxh3_128_hexdigest(msgspec.json.encode(values))
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def file_digest(path: Path, check_wanted: CheckWanted = lambda: None) -> str:
+    sha256, block = hashlib.sha256(), memoryview(bytearray(1 << 18))
+    with path.open("rb", buffering=0) as file:
+        while size := file.readinto(block):
+            check_wanted()
+            sha256.update(block[:size])
+    return sha256.hexdigest()
 
 
 def file_digests(
@@ -44,27 +47,10 @@ def file_digests(
 ) -> dict[str, str]:
     from curate.runtime.workers import workers_for  # queries need no process pool
 
-    sizes = {name: path.stat().st_size for name, path in paths.items()}
-    digests, is_over = {}, Event()
-
-    def of_file(path: Path) -> str:
-        sha256, block = hashlib.sha256(), memoryview(bytearray(1 << 18))
-        with path.open("rb", buffering=0) as file:
-            while not is_over.is_set() and (size := file.readinto(block)):
-                sha256.update(block[:size])
-        return sha256.hexdigest()
-
-    with (
-        progress("Hashing", sum(sizes.values()), "bytes") as advance,
-        ThreadPoolExecutor(workers or workers_for(sum(sizes.values()))) as pool,
-    ):
-        try:
-            for name, sha256 in zip(paths, pool.map(of_file, paths.values()), strict=True):
-                digests[name] = sha256
-                advance(sizes[name])
-        finally:
-            is_over.set()  # so that Ctrl-C waits for no large file
-    return digests
+    sizes = [path.stat().st_size for path in paths.values()]
+    n_threads = workers or workers_for(sum(sizes))
+    digests = map_in_threads(file_digest, paths.values(), n_threads, progress, "Hashing", sizes)
+    return dict(zip(paths, digests, strict=True))
 
 
 def file_signature(path: Path) -> tuple[int, ...]:
