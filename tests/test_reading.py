@@ -21,6 +21,7 @@ from support.rows import (
 import curate
 from curate.recipe.expressions import Scope
 from curate.runtime.assets import SQL
+from curate.sources.finding.patterns import Finder, Subset
 
 
 def arguments_of(project):
@@ -235,3 +236,21 @@ def test_a_trainers_copy_of_a_mix_is_not_read_back(project):
         files = set(project.column("source_file"))
         assert {"data.jsonl", "mine/export.json"} <= files
         assert not any(name.startswith("trl") for name in files)
+
+
+def test_traces_are_read_only_where_they_are_named_and_then_once(project, caplog):
+    def read(path):
+        found = Finder(None).match(path, project.folder, Subset()).names
+        return [name.removeprefix(f"{project.folder}/all/") for name in found]
+
+    project.write([chat()], "all/raw/data.jsonl")
+    options = {"llm_redact": False, "export_scenarios": True, "work": project.work}
+    curate.build_traces(input_dir="all", output_dir="all/run", **options)
+    assert read("all/run") == read("all/run/*.jsonl") == ["run/data.jsonl"]
+    assert read("all/*/data.jsonl") == ["raw/data.jsonl", "run/data.jsonl"]
+    assert read("all/run/sharegpt.jsonl") == ["run/sharegpt.jsonl"]
+    assert "is skipped" not in caplog.text
+
+    project.write([chat("Other?")], "all/run/mine.jsonl")
+    assert read("all") == read("**/*.jsonl") == ["raw/data.jsonl", "run/mine.jsonl"]
+    assert "run/data.jsonl is skipped" in caplog.text

@@ -24,6 +24,14 @@ class Receipt(msgspec.Struct):
         (folder / FILE_NAME).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
 
+def has_receipt(folder: Path) -> bool:
+    """Told by its first field, since a user's file of that name may be large."""
+    if not (path := folder / FILE_NAME).is_file():
+        return False
+    with path.open("rb") as file:
+        return b'"generator": "curate"' in file.read(50)
+
+
 def read_receipt(folder: Path) -> Receipt | None:
     try:
         return msgspec.json.decode((folder / FILE_NAME).read_bytes(), type=Receipt)

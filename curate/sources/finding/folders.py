@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from curate.conversion.receipt import has_receipt
+
 # An agent's home also holds keys, memories and settings. Only these places are looked at.
 _HERMES_LOGS = ("state.db", "*.jsonl", "sessions/*.jsonl", "sessions/session_*.json")
 _CLAUDE_CODE_LOGS = ("projects/**/*.jsonl",)
@@ -16,6 +18,9 @@ _LOGS_BY_HOME = {
     ".openclaw": ("agents/*/sessions/*.jsonl",),
 }
 _BOOKKEEPING = ("dataset_info.json", "dataset_infos.json", "dataset_dict.json", "sessions.json")
+TRACE_DATA = "data.jsonl"
+_TRACE_ROWS = (TRACE_DATA, "sharegpt.jsonl", "duplicates.jsonl")
+_TRACE_FILES = (*_TRACE_ROWS, "dataset_card.md", "scenarios.jsonl", "scenarios.md")
 _log = logging.getLogger(__name__)
 
 
@@ -38,14 +43,13 @@ def is_export(folder: str | Path) -> bool:
 
 def is_output(folder: str | Path) -> bool:
     """An export, or the same rows in a trainer's format."""
-    return is_export(folder) or _is_receipt(Path(folder, "export.json"))
+    return is_export(folder) or has_receipt(Path(folder))
 
 
-def _is_receipt(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:  # a user's file of that name may be large
-        return b'"generator": "curate"' in file.read(50)
+def is_of_traces(path: str) -> bool:
+    """Whether `curate traces` wrote this file. Its folder may hold the user's own files too."""
+    folder, name = os.path.split(path)
+    return name in _TRACE_FILES and all(Path(folder, each).is_file() for each in _TRACE_ROWS)
 
 
 def _walk(folder: str, seen: set[str]) -> Iterator[str]:

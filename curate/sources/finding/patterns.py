@@ -15,7 +15,14 @@ from curate.runtime import hub
 from curate.runtime.formats import EXPORT_VERSION, refuse_newer_json
 from curate.sources.containers import FORMATS, suffix_of
 from curate.sources.finding import splits
-from curate.sources.finding.folders import files_under, is_bookkeeping, is_export, is_output
+from curate.sources.finding.folders import (
+    TRACE_DATA,
+    files_under,
+    is_bookkeeping,
+    is_export,
+    is_of_traces,
+    is_output,
+)
 
 _HUB_PATH = re.compile(r"hf://datasets/([\w.-]+/[\w.-]+)(?:@(refs/\w+/\w+|[^/]+))?(?:/(.*))?")
 _OTHER_DATA = (".zip", ".tar", ".tar.gz", ".tgz", ".7z", ".lz4", ".xlsx", ".pkl")
@@ -116,6 +123,7 @@ class Finder:
             )
         if not is_named:
             names = [name for name in names if not is_bookkeeping(name)]
+            names = [name for name in names if not _is_unasked_trace(name, wanted)]
         beside = [] if found else glob.glob(str(Path(pattern).parent / "*"), root_dir=base)
         return _data_files(names, pattern, str(base), beside), is_named
 
@@ -134,6 +142,17 @@ def _outside_exports(names: list[str], pattern: Path) -> list[str]:
         return any(is_output(export) and not pattern.is_relative_to(export) for export in around)
 
     return [name for name in names if not is_skipped(os.path.split(name)[0])]
+
+
+def _is_unasked_trace(name: str, pattern: Path) -> bool:
+    """Traces repeat their logs, and the other files of their folder repeat its data.jsonl."""
+    if not is_of_traces(name) or (path := Path(name)).name == pattern.name:
+        return False
+    if path.name != TRACE_DATA:
+        return True
+    if is_skipped := not pattern.is_relative_to(path.parent):
+        _log.warning(f"{path} is skipped, since `curate traces` wrote it. Name it to read it.")
+    return is_skipped
 
 
 def _in_dataset(folder: Path, subset: Subset) -> list[str]:
