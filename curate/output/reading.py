@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from curate.conversion import receipt
 from curate.errors import CurateError, suggestion
 from curate.output.manifest import FILE_NAME, TEMPLATE_NAMES, Manifest, Shard
 from curate.runtime.formats import EXPORT_VERSION, refuse_newer_json
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 Signatures = dict[str, tuple[int, ...]]
 
 _OTHER_OUTPUTS = {
-    "export.json": "This is a trainer's format from `curate export`. ",
+    receipt.FILE_NAME: "This is a trainer's format from `curate export`. ",
     "dataset_card.md": "These are traces, which `curate traces --push-to-hub` publishes. ",
 }
 
@@ -73,26 +74,22 @@ class Export:
             if sha256 != expected[name]:
                 yield name, "has changed: its SHA-256 is not the manifest's"
 
-    def check_intact(self, names: Collection[str], progress: Progress) -> Signatures:
-        """Returns what tells whether a file was touched after this check."""
-        signatures = self._signatures(names)
-        for name, cause in self.damaged(names, progress):
-            raise CurateError(
-                f"{self.folder / name} {cause}. Restore it, or build again without it."
-            )
-        return signatures
-
     @contextmanager
     def held_to_manifest(self, names: Collection[str], progress: Progress) -> Iterator[Signatures]:
-        with self.undisturbed(names):
-            yield self.check_intact(names, progress)
+        """Yields the files' signatures from before they were hashed."""
+        with self.undisturbed(names) as signatures:
+            for name, cause in self.damaged(names, progress):
+                raise CurateError(
+                    f"{self.folder / name} {cause}. Restore it, or build again without it."
+                )
+            yield signatures
 
     @contextmanager
-    def undisturbed(self, names: Collection[str]) -> Iterator[None]:
+    def undisturbed(self, names: Collection[str]) -> Iterator[Signatures]:
         """For a block that reads these files, which a build may replace meanwhile."""
         before = self._signatures(names)
         try:
-            yield
+            yield before
         finally:
             if touched := before.items() ^ self._signatures(names).items():
                 raise CurateError(

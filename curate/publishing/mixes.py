@@ -12,8 +12,8 @@ from curate.runtime.progress import Progress, silent
 
 def release_of(export: Export, progress: Progress) -> Release:
     manifest, hashes = export.manifest, export.manifest.file_hashes()
-    signatures = export.check_intact(hashes, progress)
-    files = {n: LocalFile(export.folder / n, signatures[n], sha256) for n, sha256 in hashes.items()}
+    with export.held_to_manifest(hashes, progress) as signatures:
+        files = {n: LocalFile(export.folder / n, signatures[n], hashes[n]) for n in hashes}
     files |= hash_files({FILE_NAME: export.folder / FILE_NAME}, silent)
     return Release(files, f"Build {manifest.build_id}", _listed_files, manifest.card_globs)
 
