@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 from support import oracle
 from support.processes import wait_for
-from support.project import CURATE
+from support.project import CURATE, Project
 from support.rows import assistant, chat, numbered, routed, row, tool_chat, user
 
 import curate
@@ -232,8 +232,22 @@ def test_load_counts_rows_that_the_build_never_measured(project):
     with pytest.raises(curate.CurateError, match="`curate load SOURCE` makes"):
         project.query("from loaded")
     project.write(numbered(2))
-    with pytest.raises(curate.CurateError, match="changed or removed since the build"):
+    with pytest.raises(curate.CurateError, match="was changed since the build"):
         curate.load(work=project.work)
+
+
+@pytest.mark.parametrize("tokenizer_moves", [False, True])
+def test_a_moved_project_says_so_and_a_build_mends_it(tmp_path, small_tokenizer, tokenizer_moves):
+    old, new = (Project(tmp_path / name, small_tokenizer) for name in ("old", "new"))
+    if tokenizer_moves:
+        old.tokenizer = shutil.copytree(small_tokenizer, old.folder / "tokenizer").name
+    old.run(numbered(400), {"budget": "1 row"})
+    old.folder.rename(new.folder)
+    gone = "tokenizer" if tokenizer_moves else "data.jsonl"
+    with pytest.raises(curate.CurateError, match=f"old/{gone} was moved .* Build again"):
+        curate.load(work=new.work)
+    new.build()
+    assert curate.load(work=new.work)[0].n_rows == 400
 
 
 def test_load_and_show_give_redacted_and_rewritten_text(project):
@@ -281,7 +295,7 @@ def test_show_tells_a_documents_story(project, judge):
 
         (project.folder / "data.jsonl").unlink()
         assert workspace.show("data.jsonl:2").text == story.text
-        assert "changed or removed" in workspace.show("data.jsonl:3").why_no_text
+        assert "moved or removed" in workspace.show("data.jsonl:3").why_no_text
 
 
 def test_show_says_when_a_name_fits_several_or_none(project):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from curate.errors import CurateError
-from curate.exploration.files import source_file
+from curate.exploration.files import not_as_built, source_file
 from curate.exploration.queries import one_of
 from curate.measure.candidates import Method
 from curate.measure.measurer import measure_all, measure_tasks
@@ -67,7 +67,7 @@ def _method(source: SourceOrigin) -> Method:
     folder = Path(os.fsdecode(counting.tokenizer_folder))
     tokenizer = find_tokenizer(str(folder), folder) if folder.is_dir() else None
     if not tokenizer or tokenizer.sha256 != counting.tokenizer_sha256:
-        raise CurateError(f"The tokenizer in {folder} has changed since the build. Build again.")
+        raise not_as_built(folder)
     return Method(
         tokenizer,
         counting.template,
