@@ -234,6 +234,10 @@ def test_what_is_found_once_goes_everywhere():
     assert (before, code) == ("[PASSWORD_1], by [USER_1] on [USER_1]s-laptop", "max(1, 2)")
 
 
+def test_a_user_name_goes_everywhere_although_it_was_first_seen_as_a_handle():
+    assert "zinnia" not in redact("Thanks @zinnia, see /home/zinnia/a on zinnias-laptop. zinnia")
+
+
 def test_strict_adds_handles_and_companies():
     text = "Thanks @jane_doe of Acme GmbH"
     assert (redact(text, level="standard"), redact(text)) == (
@@ -246,6 +250,15 @@ def test_words_to_remove_and_to_keep():
     text = "project BLUEBIRD, bluebirds, help@acme.org, ann@acme.org, Ünal and ÜNAL"
     expected = "project [WORD_1], bluebirds, help@acme.org, [EMAIL_1], [WORD_2] and [WORD_2]"
     assert redact(text, remove=["Bluebird", "ünal"], keep=["help@acme.org"]) == expected
+
+
+@pytest.mark.parametrize("word", [r"CORP\tom", "C%2B%2B_plan"])
+def test_a_word_that_seems_to_hold_an_escape_goes(word):
+    text = f"See {word} now"
+    assert redact(text, json.dumps(text), remove=[word]) == [
+        "See [WORD_1] now",
+        '"See [WORD_1] now"',
+    ]
 
 
 PIECES = st.sampled_from(

@@ -4,6 +4,7 @@ import signal
 import socket
 import threading
 import time
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from support.judge import CALIBRATION, ScriptedJudge, by_marker, completion
@@ -97,6 +98,22 @@ def test_a_hung_server_stops_the_build(mix, judge):
     judge.script = lambda text: release.wait() and 0.1
     assert "timeout_seconds" in mix("", timeout_seconds=1, retries=1).refusal(judge=judge.url)
     release.set()
+
+
+def test_a_server_that_is_busy_and_then_hangs_at_the_start_is_left_out(mix, serve, judge):
+    release, asked = threading.Event(), []
+
+    class Loading(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            if len(asked) > 1:
+                release.wait()
+            self.send_response_only(503)
+            self.end_headers()
+
+    built = mix("", timeout_seconds=1, retries=0).build(judge=[serve(Loading), judge.url])
+    release.set()
+    assert (built.manifest.n_documents, len(asked)) == (2, 2)
 
 
 NO_MASS = {"content": [{"token": "0", "top_logprobs": [{"token": "No", "logprob": 0}]}]}

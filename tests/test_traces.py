@@ -207,6 +207,25 @@ def test_the_model_removes_names_but_not_code(project, ollama):
     assert "The LLM pass ran" in (project.out / "dataset_card.md").read_text()
 
 
+def test_the_models_finds_go_when_short_or_escaped(project, ollama):
+    ollama.finds(**{"Acme": "company", r"Jos\u00e9 Quill": "name"})
+    prompt = json.dumps({"owner": "José Quill", "at": "Acme"})
+    [trace] = project.traces([chat(prompt)], ollama_url=ollama.url).values()
+    assert trace["messages"][0]["content"] == '{"owner": "[NAME_1]", "at": "[COMPANY_1]"}'
+
+
+def test_a_server_that_was_given_up_is_asked_again_by_the_next_run(project, ollama):
+    def hang_up(text):
+        raise ConnectionError
+
+    ollama.answer = hang_up
+    project.traces(numbered(5), ollama_url=ollama.url, workers=1)
+    assert len(ollama.requests) == 3
+    ollama.finds()
+    project.traces(input_file="logs.jsonl", ollama_url=ollama.url, workers=1)
+    assert "The LLM pass ran" in (project.out / "dataset_card.md").read_text()
+
+
 def test_a_model_that_fails_is_reported_and_asked_again(project, ollama):
     ollama.answer = lambda text: "Sorry." if "Ada" in text else '{"found": []}'
     project.write([chat("Ask Ada Quill."), chat("Another thing?")])

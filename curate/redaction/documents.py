@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from curate.conversation import Conversation, Function, FunctionCall, Message, Tool, ToolCall
+from curate.redaction.echoes import Values
 from curate.redaction.ollama import Ollama
 from curate.redaction.policy import Policy
 from curate.redaction.redactor import Redacted, Redactor, secrets_in
+from curate.redaction.view import readings
 from curate.sources.reading import Document
 
 # What a log's header says of its user, under a name that makes a rule take it for that.
@@ -20,10 +22,10 @@ def redact_session(
 ) -> tuple[list[Document], str]:
     """Also gives the name of their file, which may hold what they do."""
     redactor = Redactor(policy)
-    redactor.learn(_display_names(documents))
+    redactor.values |= _display_names(documents)
     if (window := documents[0].window) and window.relatives:
         for text in window.relatives():
-            redactor.learn(secrets_in(text, policy))
+            redactor.values |= secrets_in(text, policy)
     counts: list[Counter[str]] = [Counter() for _ in documents]
     hints = [
         form.format(d.header[key])
@@ -33,21 +35,17 @@ def redact_session(
     ]
 
     def run(of: Sequence[Document], name: str) -> tuple[list[Document], str]:
-        texts = [_strings(document) for document in of]
-        *found, shown = redactor.redact([*(t for some in texts for t in some), name], hints)
+        *found, shown = redactor.redact([*_strings(of), name], hints)
         results = iter(found)
-        return [
-            _rewritten(d, _taking(results, n)) for d, n in zip(of, counts, strict=True)
-        ], shown.text
+        new = [_rewritten(d, _taking(results, n)) for d, n in zip(of, counts, strict=True)]
+        return new, shown.text
 
-    redacted, name = run(
-        [_with_plain_call_ids(document) for document in documents], f"/{file_name}"
-    )
+    redacted, name = run(list(map(_with_plain_call_ids, documents)), f"/{file_name}")
     was_read = True
     if ollama:
-        details, was_read = ollama.details([text for each in redacted for text in _strings(each)])
+        details, was_read = ollama.details(_strings(redacted))
         if details:
-            redactor.learn({value.encode(): kind for value, kind in details.items()})
+            redactor.values |= {(seen, kind) for text, kind in details for seen in readings(text)}
             redacted, name = run(redacted, name)
     # Two ids may differ only in what was taken out of them.
     suffix = f"#{redacted[0].conversation.doc_id()[:8]}"
@@ -70,20 +68,21 @@ def redact_text(text: str, policy: Policy) -> str:
     return Redactor(policy).redact([text.encode(errors="replace").decode()])[0].text
 
 
-def _display_names(documents: Sequence[Document]) -> dict[bytes, str]:
+def _display_names(documents: Sequence[Document]) -> Values:
     names = (document.header.get("display_name") for document in documents)
     proper = (name for name in names if type(name) is str and name[:1].isupper())
-    return {name.encode(errors="replace"): "name" for name in proper}
+    return {(name.encode(errors="replace"), "name") for name in proper}
 
 
-def _strings(document: Document) -> list[str]:
+def _strings(documents: Sequence[Document]) -> list[str]:
     strings: list[str] = []
 
     def note(text: str) -> str:
         strings.append(text)
         return text
 
-    _rewritten(document, note)
+    for document in documents:
+        _rewritten(document, note)
     return strings
 
 

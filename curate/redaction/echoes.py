@@ -1,11 +1,13 @@
 """A value that was found once goes wherever else it stands, with or without a telling context."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from ahocorasick_rs import BytesAhoCorasick
 
 from curate.redaction.rule import Found, words
+
+Values = set[tuple[bytes, str]]  # each with its kind. A value can have several
 
 # As a user's name or password these go where they are one. Elsewhere they are code or prose.
 _COMMON = words(
@@ -21,9 +23,8 @@ _CODE_BEFORE = re.compile(rb"(?:\w\.|\b(?:import|from|def|class|image:) )$")
 _CODE_AFTER = re.compile(rb"\(|\.[a-z_]+[(.]")
 
 
-def echoes(text: bytes, values: Mapping[bytes, str]) -> Iterator[Found]:
-    """`values` gives the kind of each."""
-    sought = [(value, kind) for value, kind in values.items() if _is_sought(value, kind)]
+def echoes(text: bytes, values: Values) -> Iterator[Found]:
+    sought = [(value, kind) for value, kind in values if _is_sought(value, kind)]
     if not sought:
         return
     automaton = BytesAhoCorasick([value.lower() for value, _ in sought])
@@ -39,7 +40,7 @@ def _is_sought(value: bytes, kind: str) -> bool:
         return True
     if kind == "handle" and value.isalpha() and value.islower() and len(value) < 8:
         return False  # as likely a word as a name
-    shortest = 3 if kind in ("user", "name") else 5
+    shortest = 3 if kind in ("user", "name", "company") else 5
     is_searchable = shortest <= len(value) <= 4096
     return kind != "agent_home" and is_searchable and value.lower() not in _COMMON
 

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -45,6 +46,7 @@ _NAME = re.compile(
     r"[^\W\d_a-z]\S*(?: (?:[^\sa-z]\S*|van|von|de[lnr]?|d[aiou]|la|bin|al|of|&)){0,4}"
 )
 _PROGRAM_WORDS = re.compile(r"(?i)(?:^|[_\W])(?:id|name|user|key|token|pass\w*|secret)(?:$|[_\W])")
+_failures_in_a_row: Counter["Ollama"] = Counter()
 _log = logging.getLogger(__name__)
 
 
@@ -78,13 +80,13 @@ class Ollama:
     model: str
     digest: str
 
-    def details(self, texts: Sequence[str]) -> tuple[dict[str, str], bool]:
+    def details(self, texts: Sequence[str]) -> tuple[set[tuple[str, str]], bool]:
         """Private values in the texts with their kinds, and whether all of them were read."""
-        found: dict[str, str] = {}
+        found: set[tuple[str, str]] = set()
         is_whole = True
         for chunk in _chunks(texts):
             try:
-                found |= {d.text: d.kind for d in _ask(self, chunk) if _is_plausible(d, chunk)}
+                found |= {(d.text, d.kind) for d in _ask(self, chunk) if _is_plausible(d, chunk)}
             except _Unanswered:
                 is_whole = False
         return found, is_whole
@@ -99,6 +101,7 @@ def find_ollama(url: str | None, model: str | None) -> Ollama | None:
     except (httpx2.HTTPError, msgspec.DecodeError):
         _log.warning(f"Ollama does not answer at {url}, so there is no LLM pass.")
         return None
+    _failures_in_a_row.clear()  # an earlier run in this process may have given it up
     local = {m.name: m for m in listed if not m.remote_host and not m.name.endswith("cloud")}
     if model:
         if not (chosen := local.get(model) or local.get(f"{model}:latest")):
@@ -109,14 +112,8 @@ def find_ollama(url: str | None, model: str | None) -> Ollama | None:
     if not chatting:
         _log.warning("Ollama has no local chat model, so there is no LLM pass. Pull a small one.")
         return None
-    chosen = min(
-        chatting,
-        key=lambda m: (
-            m.size < _SMALLEST_USEFUL_BYTES,
-            abs(m.size - _SMALLEST_USEFUL_BYTES),
-            m.name,
-        ),
-    )
+    useful = [m for m in chatting if m.size >= _SMALLEST_USEFUL_BYTES]
+    chosen = min(useful or chatting, key=lambda m: (abs(m.size - _SMALLEST_USEFUL_BYTES), m.name))
     return Ollama(url, chosen.name, chosen.digest)
 
 
@@ -162,12 +159,9 @@ def _chunks(texts: Sequence[str]) -> Iterator[str]:
                 yield chunk
 
 
-_failures_in_a_row: dict[Ollama, int] = {}
-
-
 @lru_cache(maxsize=4096)
 def _ask(ollama: Ollama, chunk: str) -> list[_Detail]:
-    if _failures_in_a_row.get(ollama, 0) >= _FAILURES_TO_GIVE_UP:
+    if _failures_in_a_row[ollama] >= _FAILURES_TO_GIVE_UP:
         raise _Unanswered
     request = {
         "model": ollama.model,
@@ -187,7 +181,7 @@ def _ask(ollama: Ollama, chunk: str) -> list[_Detail]:
         _failures_in_a_row[ollama] = 0
         return msgspec.json.decode(response.json()["message"]["content"], type=_Details).found
     except httpx2.TransportError:
-        _failures_in_a_row[ollama] = _failures_in_a_row.get(ollama, 0) + 1
+        _failures_in_a_row[ollama] += 1
         raise _Unanswered from None
     except (httpx2.HTTPError, ValueError, LookupError, TypeError):
         raise _Unanswered from None

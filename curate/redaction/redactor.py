@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -21,13 +21,13 @@ from curate.redaction import (
     randomness,
     tokens,
 )
-from curate.redaction.echoes import echoes
+from curate.redaction.echoes import Values, echoes
 from curate.redaction.policy import Level, Policy
 from curate.redaction.rule import Found, Rules
-from curate.redaction.view import View
+from curate.redaction.view import View, readings
 
 _PLACEHOLDER = re.compile(rb"\[([A-Z_]+)_(\d{1,6})\]")
-# No rule matches across it.
+# No value reaches across it.
 _BETWEEN = b"\n\0\n"
 _KEY_BEFORE = re.compile(rb'(\\*")\s*:\s*$')
 _check_json = msgspec.json.Decoder(msgspec.Raw).decode
@@ -44,7 +44,7 @@ class Redactor:
     def __init__(self, policy: Policy) -> None:
         self._rules = _rules(policy.level)
         self._keep = _in_any_case(policy.keep)
-        self.values = _in_any_case(policy.remove)
+        self.values = _in_any_case(policy.remove)  # a caller may add what was found elsewhere
         self._placeholders: dict[bytes, tuple[bytes, str]] = {}
         self._n_of_kind: Counter[str] = Counter()
 
@@ -55,10 +55,8 @@ class Redactor:
         found = self._not_kept(
             [*self._rules.find(view.text), *tokens.in_catalogue(view.text)], view
         )
-        for start, end, kind in found:
-            self.values.setdefault(view.text[start:end], kind)
+        self.values |= {(view.text[start:end], kind) for start, end, kind in found}
         found += self._not_kept(list(echoes(view.text, self.values)), view)
-
         found = self._beside_placeholders(found, view.text) if found else found
 
         starts = list(accumulate((len(t) + len(_BETWEEN) for t in written), initial=len(_BETWEEN)))
@@ -74,10 +72,6 @@ class Redactor:
         for at, spans in by_text.items():
             result[at] = Redacted(_replaced(written[at], spans), [span[3] for span in spans])
         return result
-
-    def learn(self, values: Mapping[bytes, str]) -> None:
-        """Values that something else found, with their kinds."""
-        self.values = dict(values) | self.values
 
     def _not_kept(self, found: list[Found], view: View) -> list[Found]:
         if not (self._keep and found):
@@ -100,31 +94,27 @@ class Redactor:
         return [span for span in found if span.start not in inside or span.end - 1 not in inside]
 
     def _placeholder(self, value: bytes, kind: str) -> tuple[bytes, str]:
-        key = (
-            value
-            if kind in ("secret", "password")
-            else value.decode(errors="replace").lower().encode()
-        )
+        is_exact = kind in ("secret", "password")
+        key = value if is_exact else value.decode(errors="replace").lower().encode()
         if key not in self._placeholders:
             self._n_of_kind[kind] += 1
             self._placeholders[key] = f"[{kind.upper()}_{self._n_of_kind[kind]}]".encode(), kind
         return self._placeholders[key]
 
 
-_secrets_by_text: dict[tuple[bytes, Policy], dict[bytes, str]] = {}
+_secrets_by_text: dict[tuple[bytes, Policy], Values] = {}
 
 
-def secrets_in(text: str, policy: Policy) -> dict[bytes, str]:
+def secrets_in(text: str, policy: Policy) -> Values:
     """Remembered, as each of a session's sub-agents asks about the same text."""
-    encoded = text.encode(errors="replace")
-    key = xxhash.xxh3_128_digest(encoded), policy
+    key = xxhash.xxh3_128_digest(text.encode(errors="replace")), policy
     if key not in _secrets_by_text:
         if len(_secrets_by_text) > 1000:
             _secrets_by_text.clear()
         redactor = Redactor(policy)
-        redactor.redact([], hints=[encoded.decode()])
+        redactor.redact([], hints=[text])
         kinds = ("secret", "password", "user")
-        _secrets_by_text[key] = {v: kind for v, kind in redactor.values.items() if kind in kinds}
+        _secrets_by_text[key] = {(v, kind) for v, kind in redactor.values if kind in kinds}
     return _secrets_by_text[key]
 
 
@@ -134,10 +124,10 @@ def _rules(level: Level) -> Rules:
     return Rules([rule for m in modules + [names] * (level == "strict") for rule in m.RULES])
 
 
-def _in_any_case(words: Iterable[str]) -> dict[bytes, str]:
+def _in_any_case(words: Iterable[str]) -> Values:
     """The search itself ignores the case of ASCII letters only."""
     forms = (form for word in words for form in (word, word.lower(), word.upper(), word.title()))
-    return {form.encode().lower(): "word" for form in forms}
+    return {(seen.lower(), "word") for form in forms for seen in readings(form)}
 
 
 def _merged(found: list[Found]) -> list[Found]:

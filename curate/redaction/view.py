@@ -35,6 +35,12 @@ class _Meanings(dict[bytes, bytes]):
         return meaning
 
 
+def readings(written: str) -> set[bytes]:
+    """What a view may show of a phrase. In a Windows path, `\\t` is no escape."""
+    encoded = written.encode(errors="replace")
+    return {encoded, View(encoded).text} - {b""}
+
+
 class View:
     def __init__(self, written: bytes) -> None:
         self._written = _ESCAPE.split(written)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -144,10 +145,10 @@ def _models_of(servers: list[Server], options: JudgeOptions) -> dict[Server, Ser
 
     def ask(server: Server) -> ServedModel | str:
         try:
-            return served_model(server, options.model)
-        except Busy:  # it is loading its model, or limits the rate
+            with suppress(Busy):  # it is loading its model, or limits the rate
+                return served_model(server, options.model)
             return Cluster([server], options).call(lambda _: served_model(server, options.model))
-        except Unavailable as error:
+        except (Unavailable, Rejected) as error:
             return f"{server.url} does not answer ({error})"
 
     with ThreadPool(len(servers)) as threads:
