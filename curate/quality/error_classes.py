@@ -31,7 +31,7 @@ _STOPS = {
     **dict.fromkeys(["length", "max_tokens", "incomplete", "aborted", "timeout"], "timeout_stall"),
     "error": "tool_failure",
 }
-_FIRST = ("safety_refusal", "timeout_stall")
+_RANKS = {"safety_refusal": 0, "timeout_stall": 1, "tool_failure": 2, "syntax_error": 2}
 _EVIDENCE_CHARS = 200
 
 
@@ -47,17 +47,11 @@ def classify(
     if turns.tool_problem:
         stated.append(Failure(0, "syntax_error", turns.tool_problem))
     found = [*reversed(failures), *stated, *_in_words(messages)]
-    found.sort(
-        key=lambda f: (
-            _FIRST.index(f.error_class)
-            if f.error_class in _FIRST
-            else 2 + (f.error_class == "reasoning_error")
-        )
-    )
-    for position, error_class, evidence in [*found, *_unfinished(messages)]:
-        place = f"message {position}: " if position else ""
-        return error_class, place + " ".join(evidence.split())[:_EVIDENCE_CHARS]
-    return "none", ""
+    failure = min(found, key=lambda f: _RANKS.get(f.error_class, 3), default=_unfinished(messages))
+    if not failure:
+        return "none", ""
+    place = f"message {failure.position}: " if failure.position else ""
+    return failure.error_class, place + " ".join(failure.evidence.split())[:_EVIDENCE_CHARS]
 
 
 def _in_words(messages: Sequence[Message]) -> Iterator[Failure]:
@@ -81,9 +75,9 @@ def _in_words(messages: Sequence[Message]) -> Iterator[Failure]:
                 yield Failure(position, "timeout_stall", "an empty reply")
 
 
-def _unfinished(messages: Sequence[Message]) -> Iterator[Failure]:
+def _unfinished(messages: Sequence[Message]) -> Failure | None:
     """A user may have the last word, once there has been an answer."""
     if messages and messages[-1].tool_calls:
-        yield Failure(len(messages), "timeout_stall", "the last call has no result")
-    elif not any(message.role == "assistant" for message in messages):
-        yield Failure(0, "timeout_stall", "there is no reply")
+        return Failure(len(messages), "timeout_stall", "the last call has no result")
+    has_reply = any(message.role == "assistant" for message in messages)
+    return None if has_reply else Failure(0, "timeout_stall", "there is no reply")

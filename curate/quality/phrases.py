@@ -75,12 +75,12 @@ def said(pattern: re.Pattern[str], text: str, start: int = 0, end: int = 2**62) 
 
 
 def _sought(pattern: str, text: str) -> str | None:
+    if not text:
+        return None
     spotter, exact = _compiled(pattern)
     text = text.replace("’", "'").replace("—", "-")
     # One byte a character, so that offsets agree.
-    for _, end in (
-        spotter.hits(text.encode("ascii", errors="replace"))[:_MATCHES_TO_TRY] if text else ()
-    ):
+    for _, end in spotter.hits(text.encode("ascii", errors="replace"))[:_MATCHES_TO_TRY]:
         if words := said(exact, text, max(0, end - _PHRASE_CHARS), end + _PHRASE_CHARS):
             return words
     return None

@@ -18,9 +18,8 @@ _TIMED_OUT = re.compile(
 )
 _NETWORK = re.compile(
     r"connection (?:refused|reset)|ECONNREFUSED|\bConnection\w*Error|HTTPError|HTTPStatusError|"
-    r"URLError|rate.?limit|"
-    r"too many requests|could not resolve host|\b(?:HTTP(?:/[\d.]+)?|status(?: code)?|error)[ "
-    r":=]{1,3}[45]\d\d\b|"
+    r"URLError|rate.?limit|too many requests|could not resolve host|"
+    r"\b(?:HTTP(?:/[\d.]+)?|status(?: code)?|error)[ :=]{1,3}[45]\d\d\b|"
     r"\b[45]\d\d (?:bad (?:request|gateway)|unauthorized|forbidden|not found|internal server|"
     r"service unav|gateway|client error|server error)",
     re.IGNORECASE,
@@ -35,7 +34,7 @@ _OPENS_WITH_AN_ERROR = re.compile(
     r"\w+Error: |curl: \(\d+\)|npm (?:ERR!|error))",
     re.IGNORECASE,
 )
-_STATUS_LINE = re.compile(r"\s*HTTP/[\d.]+ [45]\d\d\b.*")
+_STATUS_LINE = re.compile(r"\s*HTTP/[\d.]+ [45]\d\d\b")
 _TRACEBACK = re.compile(r"^Traceback \(most recent call last\):", re.M)
 # What these return is somebody's text, which may well speak of errors.
 _SHOWS_TEXT = re.compile(
@@ -44,6 +43,7 @@ _SHOWS_TEXT = re.compile(
     re.IGNORECASE,
 )
 _FINDS_NOTHING = re.compile(r'(?:"|&& |\| ?)(?:grep|rg|diff|git diff|test|which|pgrep) ')
+_EXCEPTION = re.compile(r"(?:E +)?[\w.]+(?:Error|Exception|Expired|Timeout)\b")
 _TEXT_KEYS = ("error", "stderr", "output", "stdout", "message")
 _TIMEOUT_STATUS = 124
 _HEAD_CHARS, _TAIL_CHARS, _SHORT_CHARS = 400, 3000, 300
@@ -123,31 +123,22 @@ def _failed_because(status: _Status, call: FunctionCall | None) -> str | None:
         is_hidden = "| " in command and not shows_text and _TRACEBACK.search(text[-_TAIL_CHARS:])
         return "a traceback" if is_hidden else None
     is_short = len(text) < _SHORT_CHARS and "\n" not in text.strip()
-    if _OPENS_WITH_AN_ERROR.match(text) and (is_short or not shows_text):
-        return "an error message"
+    opens_with_one = _OPENS_WITH_AN_ERROR.match(text)
     if shows_text:
-        return None
-    if _TRACEBACK.search(text[-_TAIL_CHARS:]) or (
-        is_short and (_NETWORK.search(text) or "timed out" in text)
-    ):
-        return "an error message"
-    return None
+        return "an error message" if opens_with_one and is_short else None
+    is_remote = is_short and (_NETWORK.search(text) or "timed out" in text)
+    is_error = opens_with_one or is_remote or _TRACEBACK.search(text[-_TAIL_CHARS:])
+    return "an error message" if is_error else None
 
 
 def _classified(status: _Status) -> tuple[str, str]:
     """The class, and the line that shows it."""
-    text = (
-        status.text
-        if len(status.text) < _TAIL_CHARS
-        else f"{status.text[:_HEAD_CHARS]}\n{status.text[-_TAIL_CHARS:]}"
-    )
+    text = status.text
+    if len(text) >= _TAIL_CHARS:
+        text = f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     # A traceback's class is that of its exception, and not of the code that it quotes.
-    causes = [
-        line
-        for line in lines
-        if re.match(r"(?:E +)?[\w.]+(?:Error|Exception|Expired|Timeout)\b", line)
-    ]
+    causes = list(filter(_EXCEPTION.match, lines))
     telling = causes[-1:] or [*lines[:5], *lines[-3:]]
     for error_class, pattern, among in (
         ("timeout_stall", _TIMED_OUT, telling),

@@ -9,7 +9,7 @@ from curate.quality.results import Failure
 from curate.sources.dialects.turns import UNPARSED, Turns
 from curate.words import words_of
 
-_FITTING_TOKENS = range(256, 32_768 + 1)
+_MIN_TOKENS, _MAX_TOKENS = 256, 32_768
 _CHARS_PER_TOKEN = 3.5
 # Words that fit any subject. Filler is made of them.
 _EMPTY_WORDS = frozenset(
@@ -127,7 +127,7 @@ def _order(messages: Sequence[Message]) -> float:
 def _length(messages: Sequence[Message], variety: float) -> float:
     tokens = sum(map(n_chars, messages)) / _CHARS_PER_TOKEN
     # Repetition does not make a trace long enough.
-    return min(1, tokens * variety / _FITTING_TOKENS[0], _FITTING_TOKENS[-1] / max(1, tokens))
+    return min(1, tokens * variety / _MIN_TOKENS, _MAX_TOKENS / max(1, tokens))
 
 
 def n_chars(message: Message) -> int:

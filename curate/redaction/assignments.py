@@ -10,8 +10,7 @@ from curate.redaction.rule import Match, Rule, after, before, words
 
 _PASSWORD = "pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pass|pw|pin)"
 _SECRET = (
-    "secret|token|mnemonic|credentials?|(?<![a-z])(?:auth|sig|pat|psk)|signature|session_?id|"
-    "sessid|"
+    "secret|token|mnemonic|credentials?|(?<![a-z])(?:auth|sig|pat|psk)|signature|sess(?:ion_?)?id|"
     "(?:api|access|account|app|auth|client|consumer|encryption|license|master|private|secret|"
     "service|signing|subscription)[_ -]?key(?:_id|_base)?"
 )

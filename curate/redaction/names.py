@@ -19,9 +19,8 @@ _NO_HANDLES = words(
     version wraps"""
 )
 _CODE_WORDS = words(
-    "return if unless in declare set select where and or values exec def var let my print puts "
-    "end the an"
-    " use using not"
+    """return if unless in declare set select where and or values exec def var let my print puts
+    end the an use using not"""
 )
 _SAYS_DECORATOR = re.compile(rb"(?i)decorat|annotat|directive|at-rule|attribute|variable|\btag\b")
 _SOCIAL = re.compile(
@@ -32,8 +31,6 @@ _NO_NAME = (
     r"(?!(?:The|A|An|At|In|For|From|By|To|With|And|Our|Dear|Contact|Ask|Call|Email|Copyright|I"
     r"|\d[\d-]*),? )"
 )
-
-
 _DEFINED = re.compile(rb"(?:\b(?:def|class|import|function) |\n[ \t]*@(?=\w+[(\r\n]))(\w+)")
 
 
@@ -52,11 +49,8 @@ def _is_handle(match: Match) -> bool:
         re.fullmatch(rb"(?:[A-Z][a-z]+){2,}|[A-Z_]+", name) and not ahead.strip()
     ):
         return False
-    word_before = re.search(rb"([A-Za-z]+)[,:!.]? \(?$", ahead)
-    if word_before:
-        return word_before[1].lower() not in _CODE_WORDS and name not in _names_in_code(
-            match.string
-        )
+    if word := re.search(rb"([A-Za-z]+)[,:!.]? \(?$", ahead):
+        return word[1].lower() not in _CODE_WORDS and name not in _names_in_code(match.string)
     opens_a_sentence = re.match(rb"[,:]? [a-zA-Z']+ [a-z]+", behind)
     return bool(opens_a_sentence) and not ahead.strip(b' "') and not ahead.startswith(b"  ")
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from curate.runtime.faults import check_writable, explaining_faults
 from curate.runtime.staging import Staging
-from curate.traces import scenarios, writer
+from curate.traces import CARD_FILE, DUPLICATES_FILE, ROW_FILES, SCENARIO_FILES
 
-_TRACE_FILES = (*writer.FILES, "duplicates.jsonl", "dataset_card.md")
+_TRACE_FILES = (*ROW_FILES, DUPLICATES_FILE, CARD_FILE)
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def filling(out: Path) -> Iterator[Path]:
                     shutil.copy2(out / name, new / name)
             staging.swap()
             return
-        for name in scenarios.FILES:  # they would still hold what this run was told to remove
+        for name in SCENARIO_FILES:  # they would still hold what this run was told to remove
             if not (new / name).exists():
                 (out / name).unlink(missing_ok=True)
         for path in list(new.iterdir()):
@@ -39,7 +39,7 @@ def _can_swap(out: Path) -> bool:
     if not out.exists():
         return True
     return (
-        {path.name for path in out.iterdir()} <= {*_TRACE_FILES, *scenarios.FILES}
+        {path.name for path in out.iterdir()} <= {*_TRACE_FILES, *SCENARIO_FILES}
         and out != Path.cwd()
         and not out.is_mount()
         and os.access(out.parent, os.W_OK)

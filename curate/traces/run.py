@@ -81,10 +81,10 @@ def build_traces(
         )
     if semantic_dedup:
         check_installed()
-    if push_to_hub and not repo_id:
-        raise CurateError("--push-to-hub needs --repo-id OWNER/NAME.")
     destination = push = None
-    if push_to_hub and repo_id:
+    if push_to_hub:
+        if not repo_id:
+            raise CurateError("--push-to-hub needs --repo-id OWNER/NAME.")
         from curate.publishing.destination import Destination  # slow to import
 
         destination = Destination(repo_id, public=public)
@@ -128,18 +128,12 @@ def build_traces(
 
 
 def _check_numbers(min_quality: float, max_similarity: float, n_scenarios: int) -> None:
-    for option, value, is_fine, wanted in (
-        ("--min-quality", min_quality, 0 <= min_quality <= 1, "from 0 to 1"),
-        ("--max-similarity", max_similarity, 0 < max_similarity <= 1, "above 0 and at most 1"),
-        (
-            "--generate-scenarios",
-            n_scenarios,
-            0 <= n_scenarios <= synthetic.MAX_SCENARIOS,
-            f"at most {synthetic.MAX_SCENARIOS:,}",
-        ),
-    ):
-        if not is_fine:
-            raise CurateError(f"{option} must be {wanted}, not {value}.")
+    if not 0 <= min_quality <= 1:
+        raise CurateError(f"--min-quality must be from 0 to 1, not {min_quality}.")
+    if not 0 < max_similarity <= 1:
+        raise CurateError(f"--max-similarity must be above 0 and at most 1, not {max_similarity}.")
+    if not 0 <= n_scenarios <= (most := synthetic.MAX_SCENARIOS):
+        raise CurateError(f"--generate-scenarios must be from 0 to {most:,}, not {n_scenarios}.")
 
 
 def _inputs(

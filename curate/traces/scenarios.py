@@ -11,50 +11,36 @@ import msgspec
 from curate.conversation import Conversation
 from curate.output.markdown import as_text
 from curate.runtime.spotter import Spotter
+from curate.traces import SCENARIO_FILES
 
-FILES = ("scenarios.jsonl", "scenarios.md")
 # Of categories with as many different cues, the earlier wins.
 _CUES = {
-    "multi_turn": "ask me|quiz me|interview me|question me|test me|one question at a time|twenty "
-    "questions",
-    "coding": (
-        "python|javascript|typescript|rust|java|sql|regex|function|class|code|script|bug|debug|"
-        "refactor|"
-        "compile|implement|algorithm|api|commit|tests?|repo|traceback|program|app|module"
-    ),
-    "tool_use": (
-        "search|look up|browse|download|fetch|weather|files?|folder|directory|terminal|command|run|"
-        "install|calendar|schedule|website|url|status page|disk"
-    ),
+    "multi_turn": "ask me|quiz me|interview me|question me|test me|one question at a time|"
+    "twenty questions",
+    "coding": "python|javascript|typescript|rust|java|sql|regex|function|class|code|script|bug|"
+    "debug|refactor|compile|implement|algorithm|api|commit|tests?|repo|traceback|program|app|module",
+    "tool_use": "search|look up|browse|download|fetch|weather|files?|folder|directory|terminal|"
+    "command|run|install|calendar|schedule|website|url|status page|disk",
     "creative": "poem|story|haiku|song|lyrics|fiction|novel|character|limerick|screenplay|slogan|"
     "verse|tale",
-    "science": (
-        "physics|chemistry|chemical|biology|quantum|molecules?|atoms?|cells?|dna|evolution|"
-        "gravity|planets?|"
-        "photosynthesis|climate|experiment|relativity|entropy|vaccines?|black holes?"
-    ),
+    "science": "physics|chemistry|chemical|biology|quantum|molecules?|atoms?|cells?|dna|evolution|"
+    "gravity|planets?|photosynthesis|climate|experiment|relativity|entropy|vaccines?|black holes?",
     "history": "history|historical|century|empire|war|revolution|ancient|medieval|dynasty|"
     "civili[sz]ation|treaty",
-    "business": (
-        "business|startup|marketing|revenue|profit|customers?|pricing|investors?|sales|strategy|"
-        "market|budget"
-    ),
-    "philosophy": "philosoph\\w+|ethics|ethical|moral\\w*|free will|consciousness|meaning of "
-    "life|stoic\\w*|kant|justice",
-    "reasoning": (
-        "prove|proof|puzzle|riddle|logic|probability|calculate|solve|equation|how many|how long|"
-        "deduce|"
-        "step by step|sum|average|remainder"
-    ),
+    "business": "business|startup|marketing|revenue|profit|customers?|pricing|investors?|sales|"
+    "strategy|market|budget",
+    "philosophy": r"philosoph\w+|ethics|ethical|moral\w*|free will|consciousness|meaning of life|"
+    r"stoic\w*|kant|justice",
+    "reasoning": "prove|proof|puzzle|riddle|logic|probability|calculate|solve|equation|how many|"
+    "how long|deduce|step by step|sum|average|remainder",
 }
 CATEGORIES = (*_CUES, "general")
 _WORDS = [(category, cue) for category, cues in _CUES.items() for cue in cues.split("|")]
 _NEIGHBOURS, _SHOWN_CHARS = 5, 1000
 _SUMMARY = re.compile(
-    r"\[CONTEXT (?:COMPACTION|SUMMARY)|This session is being continued|The conversation history "
-    r"before|"
-    r"The following is a summary of a branch|Another language model started|Summary of previous|"
-    r"\[Request interrupted"
+    r"\[CONTEXT (?:COMPACTION|SUMMARY)|This session is being continued|\[Request interrupted|"
+    "The conversation history before|The following is a summary of a branch|"
+    "Another language model started|Summary of previous"
 )
 
 
@@ -95,18 +81,15 @@ def scenarios_in(conversation: Conversation, trace_id: str) -> Iterator[Scenario
     prompts: list[str] = []
     n_calls: Counter[int] = Counter()
     for message in conversation.messages:
-        if (
-            message.role == "user"
-            and message.content.strip()
-            and not _SUMMARY.match(message.content)
-        ):
-            prompts.append(message.content)
+        text = message.content
+        if message.role == "user" and text.strip() and not _SUMMARY.match(text):
+            prompts.append(text)
         n_calls[len(prompts) - 1] += len(message.tool_calls or ())
     return (scenario_of(prompts, at, trace_id, n_calls=n_calls[at]) for at in range(len(prompts)))
 
 
 def write_scenarios(scenarios: list[Scenario], folder: Path) -> None:
-    (folder / FILES[0]).write_bytes(msgspec.json.Encoder().encode_lines(scenarios))
+    (folder / SCENARIO_FILES[0]).write_bytes(msgspec.json.Encoder().encode_lines(scenarios))
     lines = ["# Scenarios"]
     for category in CATEGORIES:
         if group := [each for each in scenarios if each.category == category]:
@@ -115,7 +98,7 @@ def write_scenarios(scenarios: list[Scenario], folder: Path) -> None:
             marks = [each.complexity, *["tools"] * each.requires_tools]
             marks += [f"{each.turn_count} turns"] * each.is_multi_turn
             lines.append(f"- **{', '.join(marks)}:** {as_text(_shortened(each.scenario))}")
-    (folder / FILES[1]).write_text("\n".join(lines) + "\n", encoding="utf-8")
+    (folder / SCENARIO_FILES[1]).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 def _shortened(prompt: str) -> str:

@@ -32,10 +32,10 @@ class _Task(NamedTuple):
     follow_up: _Exchange
 
 
-def scenarios(number: int, seed: int = 0) -> list[Scenario]:
+def scenarios(number: int) -> list[Scenario]:
     """All different, with the categories in turn for as long as each has new prompts."""
     found: dict[str, Scenario] = {}
-    tasks = _tasks(seed)
+    tasks = _tasks(seed=0)
     while len(found) < number:
         category, first, follow_up = next(tasks)
         prompts = [first.prompt, *[follow_up.prompt] * (category == "multi_turn")]

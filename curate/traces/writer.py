@@ -11,17 +11,17 @@ import msgspec
 from curate.runtime.session import Session
 from curate.sources.places import Place, in_tasks, n_bytes
 from curate.sources.reader import SourceFile
+from curate.traces import ROW_FILES
 from curate.traces.rows import data_row, optional_parts, sharegpt_row
 from curate.traces.scenarios import Scenario, scenarios_in
 
-FILES = ("data.jsonl", "sharegpt.jsonl")
 _encode = msgspec.json.Encoder().encode
 
 
 class _Task(NamedTuple):
     places: list[Place]
     labels: list[tuple[str, dict[str, str]]]
-    parts: list[Path]  # one for each of FILES
+    parts: list[Path]  # one for each of ROW_FILES
     with_scenarios: bool
 
 
@@ -42,7 +42,7 @@ def write_traces(
         _Task(
             places,
             list(islice(labels, sum(len(locators) for _, locators in places))),
-            [session.workspace.scratch / f"{number}.{name}" for name in FILES],
+            [session.workspace.scratch / f"{number}.{name}" for name in ROW_FILES],
             with_scenarios,
         )
         for number, places in enumerate(batches)
@@ -51,13 +51,12 @@ def write_traces(
     scenarios: dict[str, Scenario] = {}
     with session.progress("Writing", sum(row[3] for row in rows), "bytes") as advance:
         for number, written in enumerate(session.workers.map(_write, tasks)):
-            first_with = {
-                part: (number, line) for part, line in written.first_with.items()
-            } | first_with
+            for part, line in written.first_with.items():
+                first_with.setdefault(part, (number, line))
             for scenario in written.scenarios:
                 scenarios.setdefault(" ".join(scenario.scenario.casefold().split()), scenario)
             advance(n_bytes(tasks[number].places))
-    for at, name in enumerate(FILES):
+    for at, name in enumerate(ROW_FILES):
         _join([task.parts[at] for task in tasks], set(first_with.values()), folder / name)
     return list(scenarios.values())
 
