@@ -252,6 +252,12 @@ def test_words_to_remove_and_to_keep():
     assert redact(text, remove=["Bluebird", "ünal"], keep=["help@acme.org"]) == expected
 
 
+def test_a_user_name_goes_where_its_first_letter_reads_as_an_escape():
+    text = r"In /home/tom, whoami gives desk\tom. Rows end in \tomega."
+    expected = r"In /home/[USER_1], whoami gives desk[USER_1]. Rows end in \tomega."
+    assert redact(text, json.dumps(text)) == [expected, json.dumps(expected)]
+
+
 @pytest.mark.parametrize("word", [r"CORP\tom", "C%2B%2B_plan"])
 def test_a_word_that_seems_to_hold_an_escape_goes(word):
     text = f"See {word} now"

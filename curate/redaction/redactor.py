@@ -24,7 +24,7 @@ from curate.redaction import (
 from curate.redaction.echoes import Values, echoes
 from curate.redaction.policy import Level, Policy
 from curate.redaction.rule import Found, Rules
-from curate.redaction.view import View, readings
+from curate.redaction.view import View, hidden_by_escapes, readings
 
 _PLACEHOLDER = re.compile(rb"\[([A-Z_]+)_(\d{1,6})\]")
 # No value reaches across it.
@@ -51,11 +51,12 @@ class Redactor:
     def redact(self, texts: Sequence[str], hints: Iterable[str] = ()) -> list[Redacted]:
         """`hints` are searched as well, and not returned."""
         written = [text.encode(errors="replace") for text in (*texts, *hints)]
-        view = View(_BETWEEN.join([b"", *written, b""]))
-        found = self._not_kept(
-            [*self._rules.find(view.text), *tokens.in_catalogue(view.text)], view
-        )
-        self.values |= {(view.text[start:end], kind) for start, end, kind in found}
+        view = View(joined := _BETWEEN.join([b"", *written, b""]))
+        found = self._found_by_rules(view)
+        users = (value for value, kind in self.values if kind in ("user", "word"))
+        if hidden := hidden_by_escapes(joined, users):
+            view = View(joined, hidden)
+            found = self._found_by_rules(view)
         found += self._not_kept(list(echoes(view.text, self.values)), view)
         found = self._beside_placeholders(found, view.text) if found else found
 
@@ -72,6 +73,12 @@ class Redactor:
         for at, spans in by_text.items():
             result[at] = Redacted(_replaced(written[at], spans), [span[3] for span in spans])
         return result
+
+    def _found_by_rules(self, view: View) -> list[Found]:
+        found = [*self._rules.find(view.text), *tokens.in_catalogue(view.text)]
+        found = self._not_kept(found, view)
+        self.values |= {(view.text[start:end], kind) for start, end, kind in found}
+        return found
 
     def _not_kept(self, found: list[Found], view: View) -> list[Found]:
         if not (self._keep and found):
