@@ -77,8 +77,7 @@ def measure(task: MeasureTask) -> list[Path]:
         pq.write_table(
             _measure_batch(task.method, batch),
             path,
-            compression="zstd",
-            compression_level=1,
+            compression="lz4",  # half as large again as zstd, in 60% of the time
             use_dictionary=False,
             write_statistics=False,
         )
