@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from curate import traces
 from curate.conversion import receipt
 from curate.errors import CurateError, suggestion
 from curate.output.manifest import FILE_NAME, TEMPLATE_NAMES, Manifest, Shard
@@ -24,7 +25,7 @@ Signatures = dict[str, tuple[int, ...]]
 
 _OTHER_OUTPUTS = {
     receipt.FILE_NAME: "This is a trainer's format from `curate export`. ",
-    "dataset_card.md": "These are traces, which `curate traces --push-to-hub` publishes. ",
+    traces.CARD_FILE: "These are traces, which `curate traces --push-to-hub` publishes. ",
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from curate.conversion.receipt import has_receipt
+from curate.traces import CARD_FILE, DUPLICATES_FILE, ROW_FILES, SCENARIO_FILES
 
 # An agent's home also holds keys, memories and settings. Only these places are looked at.
 _HERMES_LOGS = ("state.db", "*.jsonl", "sessions/*.jsonl", "sessions/session_*.json")
@@ -18,9 +19,9 @@ _LOGS_BY_HOME = {
     ".openclaw": ("agents/*/sessions/*.jsonl",),
 }
 _BOOKKEEPING = ("dataset_info.json", "dataset_infos.json", "dataset_dict.json", "sessions.json")
-TRACE_DATA = "data.jsonl"
-_TRACE_ROWS = (TRACE_DATA, "sharegpt.jsonl", "duplicates.jsonl")
-_TRACE_FILES = (*_TRACE_ROWS, "dataset_card.md", "scenarios.jsonl", "scenarios.md")
+TRACE_DATA = ROW_FILES[0]
+_TRACE_ROWS = (*ROW_FILES, DUPLICATES_FILE)
+_TRACE_FILES = (*_TRACE_ROWS, CARD_FILE, *SCENARIO_FILES)
 _log = logging.getLogger(__name__)
 
 
