@@ -69,6 +69,14 @@ def test_an_array_is_cut_where_json_cuts_it(tmp_path_factory, values, indent, wi
         assert records_in(path) == values
 
 
+@pytest.mark.parametrize("slice_bytes", [5, 1000])
+def test_any_run_of_backslashes_before_a_quote_is_counted(tmp_path, monkeypatch, slice_bytes):
+    values = ["\\" * n + ending for n in range(12) for ending in ("", '",')]
+    (tmp_path / "a.json").write_text(json.dumps(values))
+    monkeypatch.setattr(json_values, "_SLICE_BYTES", slice_bytes)
+    assert records_in(tmp_path / "a.json") == values
+
+
 @settings(max_examples=150)
 @given(
     rows=st.lists(st.tuples(AWKWARD_TEXT.map("x{}".format), AWKWARD_TEXT), max_size=6),

@@ -8,6 +8,9 @@ from itertools import pairwise
 from curate.sources.containers.streams import BUFFER_BYTES, Stream
 from curate.sources.record import MAX_RECORD_BYTES, BadFile, Block, Locator
 
+_FEWEST_BLOCKS = 8
+_FIRST_BYTES = 1 << 16  # each block begins with a look at the file's first row alone
+
 
 class Framed(ABC):
     """A block lists the offsets between its records, so workers need not look for them again."""
@@ -35,6 +38,8 @@ class Framed(ABC):
         if not self.is_seekable:
             yield None
             return
+        # The workers wait while the first blocks are found, so a small file has smaller ones.
+        block_bytes = min(block_bytes, self._stream.path.stat().st_size // _FEWEST_BLOCKS + 1)
         offsets = array("q", [self._start])
         for offset, _, ends in self._windows():
             offsets.extend([offset + end for end in ends])
@@ -65,11 +70,13 @@ class Framed(ABC):
 
     def _windows(self) -> Iterator[tuple[int, bytes, list[int]]]:
         offset, text, n_records = self._start, b"", 0
+        size = min(_FIRST_BYTES, BUFFER_BYTES)
         with self._stream.open(4096) as file:
             file.seek(offset)
             # A long record doubles the window, so that it is searched only a few times.
-            while more := file.read(max(BUFFER_BYTES, len(text))):
+            while more := file.read(max(size, len(text))):
                 text += more
+                size = min(offset + len(text) - self._start, BUFFER_BYTES)
                 if ends := self._ends(text):
                     yield offset, text, ends
                     offset, text, n_records = (

@@ -31,6 +31,7 @@ _SLICE_BYTES = 1 << 19  # small enough for the processor's cache
 _QUOTE, _COMMA, _BACKSLASH = b'",\\'
 _DEPTH_CHANGE = np.zeros(256, np.int8)
 _DEPTH_CHANGE[list(b"[{")], _DEPTH_CHANGE[list(b"]}")] = 1, -1
+_USUAL_BACKSLASHES = 7  # before a quote in JSON text that is nested three deep
 
 
 def open_json(
@@ -131,30 +132,32 @@ class JsonValues(Framed):
 def _structure(text: bytes) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """The brackets and commas outside strings: their places, bytes, and the depth after each."""
     data = np.frombuffer(text, np.uint8)
-    start = depth = in_string = 0
-    while start < len(data):
+    depth = in_string = 0
+    for start in range(0, len(data), _SLICE_BYTES):
         piece = data[start : start + _SLICE_BYTES]
-        quotes, ends_in_escape = _quotes(piece)
-        lengths = np.diff(quotes, prepend=0, append=len(piece))
+        quotes = _unescaped((piece == _QUOTE).nonzero()[0] + start, text)
+        lengths = np.diff(np.concatenate(([start], quotes, [start + len(piece)])))
         is_outside = np.repeat(np.arange(len(lengths)) & 1 == in_string, lengths)
         # `[\]` and `{|}` differ in one bit, so one comparison finds all six.
         is_mark = ((piece | 0x20) - np.uint8(ord("{"))) < 3
-        places = np.flatnonzero((is_mark | (piece == _COMMA)) & is_outside)
-        marks = piece[places]
-        depths = _DEPTH_CHANGE[marks].cumsum(dtype=np.int32) + depth
-        yield places + start, marks, depths
+        places = np.flatnonzero((is_mark | (piece == _COMMA)) & is_outside) + start
+        marks = data.take(places)
+        depths = _DEPTH_CHANGE.take(marks).cumsum(dtype=np.int32) + depth
+        yield places, marks, depths
         depth = int(depths[-1]) if len(depths) else depth
         in_string = (in_string + len(quotes)) & 1
-        start += len(piece) + ends_in_escape
 
 
-def _quotes(piece: np.ndarray) -> tuple[np.ndarray, bool]:
-    """Where the quotes are that are not escaped, and whether the byte after the piece is."""
-    is_quote = np.append(piece == _QUOTE, True)  # the last stands for that byte
-    is_backslash = piece == _BACKSLASH
-    # A backslash before anything else cannot matter.
-    is_backslash &= is_quote[1:] | np.append(is_backslash[1:], False)
-    at = is_backslash.nonzero()[0]
-    run_starts = np.maximum.accumulate(np.where(np.diff(at, prepend=-2) > 1, at, 0))
-    is_quote[at[(at - run_starts) & 1 == 0] + 1] = False
-    return is_quote[:-1].nonzero()[0], not is_quote[-1]
+def _unescaped(quotes: np.ndarray, text: bytes) -> np.ndarray:
+    """Those of these places that follow an even number of backslashes."""
+    data = np.frombuffer(text, np.uint8)
+    is_kept, in_run = np.ones(len(quotes), bool), np.arange(len(quotes))
+    for back in range(1, _USUAL_BACKSLASHES + 2):
+        in_run = in_run[data.take(quotes[in_run] - back, mode="clip") == _BACKSLASH]
+        if not len(in_run):
+            break
+        is_kept[in_run] = back % 2 == 0
+    for at in in_run.tolist():  # the rare longer runs
+        before = text[quotes[at - 1] if at else 0 : quotes[at]]
+        is_kept[at] = (len(before) - len(before.rstrip(b"\\"))) % 2 == 0
+    return quotes[is_kept]
