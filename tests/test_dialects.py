@@ -1,6 +1,7 @@
 """One conversation is one document, whichever dialect it is written in."""
 
 import json
+import time
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -11,6 +12,8 @@ from support.oracle import trl_template
 from support.project import read_config
 from support.rows import LOOK_UP, assistant, call, chat, result, row, system, tool_chat, user
 from transformers.utils.chat_template_utils import render_jinja_template
+
+from curate.sources.dialects.turns import Turns
 
 WORDS = st.text("ab é中\"\\{}<>'\n", max_size=10).map("w{}w".format)
 ARGUMENTS = st.dictionaries(WORDS, WORDS | st.integers() | st.none() | st.just(0.3), max_size=2)
@@ -123,6 +126,30 @@ def test_a_result_in_a_user_turn_makes_no_second_turn(project):
     assert project.column("(n_user_turns, n_tool_calls, n_messages)::varchar") == ["(1, 1, 4)"] * 2
     _, asking, returned, _ = project.exported()[0]["messages"]
     assert (returned["role"], returned["tool_call_id"]) == ("tool", asking["tool_calls"][0]["id"])
+
+
+def linked(calls, results):
+    """Each is a list of ids and names. Gives the id that each result ends up with."""
+    turns = Turns()
+    turns.reply(calls=turns.calls([{"id": id, "name": name} for id, name in calls]))
+    for id, name in results:
+        turns.result("", id, name)
+    turns.link_calls()
+    return [message.tool_call_id for message in turns.messages[1:]]
+
+
+def test_a_result_without_an_id_takes_the_first_waiting_call_with_its_name():
+    calls = [("a", "f"), ("b", "f"), ("c", "g"), ("d", "g"), ("e", "f")]
+    results = [(None, None), ("c", None), (None, "g"), (None, "g"), (None, "f"), (None, "f")]
+    assert linked(calls, results) == ["a", "c", "d", "b", "e", None]
+
+
+def test_many_results_in_reverse_order_are_linked_quickly():
+    calls = [(f"id{n}", f"f{n}") for n in range(20_000)]
+    start = time.process_time()
+    ids = linked(calls, [(None, name) for _, name in reversed(calls)])
+    assert time.process_time() - start < 3
+    assert ids == [id for id, _ in reversed(calls)]
 
 
 def test_an_unclosed_think_is_reasoning_without_an_answer(project):

@@ -1,6 +1,8 @@
 """Content as typed blocks: OpenAI's parts, Anthropic's, LLaMA-Factory's and pi's."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from curate.conversation import ToolCall
 from curate.sources.dialects.text import as_text, json_text
@@ -15,7 +17,7 @@ _MEDIA = ("image", "image_url", "input_image", "input_audio", "input_file")
 _IN_RESULTS = (*_TEXT, *_MEDIA, "tool_reference")
 
 
-class Content(NamedTuple):
+class Content(msgspec.Struct, gc=False):
     text: str
     trace: str
     calls: list[ToolCall]
@@ -26,11 +28,9 @@ def read(value: Any, turns: Turns) -> Content:
     """Tool results among the blocks go straight into `turns`."""
     if (only := _only_text(value)) is not None:
         return Content(only, "", [], False)
-    if type(value) is dict and "type" in value and "text" in value:
-        value = [value]
-    if type(value) is dict and "parts" in value:
-        value = value["parts"]
-    if type(value) is not list or not all(map(_is_block, parts := list(map(typed, value)))):
+    if type(value) is dict:
+        value = [value] if "type" in value and "text" in value else value.get("parts", value)
+    if type(value) is not list or (parts := _blocks_in(value)) is None:
         return Content(as_text(value), "", [], False)
     texts, traces, calls = [], [], []
     has_results = False
@@ -80,6 +80,15 @@ def _only_text(value: Any) -> str | None:
     return value if type(value) is str else None
 
 
+def _blocks_in(items: list[Any]) -> list[Any] | None:
+    """Typed blocks and bare texts, unless the list is data."""
+    for item in items:
+        if type(item) is not dict or type(item.get("type")) is not str:
+            items = list(map(typed, items))
+            return items if all(map(_is_block, items)) else None
+    return items
+
+
 def _is_block(value: Any) -> bool:
     if type(value) is dict:
         return type(value.get("type")) is str
@@ -99,7 +108,9 @@ def _is_result_part(value: Any) -> bool:
 
 def _text(block: Record, turns: Turns) -> str:
     for key in ("text", block.get("type", ""), "value"):
-        if isinstance(value := block.get(key), str | list):
+        if type(value := block.get(key)) is str:
+            return value
+        if type(value) is list:
             return text(value, turns)
     turns.note_loss(f"a text part has no `text`, but {', '.join(block)}")
     return ""

@@ -31,7 +31,9 @@ _OWN_KEYS = frozenset(
 
 def has_own_keys(entry: Record) -> bool:
     """Whether it holds what the readers of other dialects would not look for."""
-    return "role" in entry and any(entry[key] is not None for key in _OWN_KEYS.intersection(entry))
+    if _OWN_KEYS.isdisjoint(entry) or "role" not in entry:
+        return False
+    return any(entry[key] is not None for key in _OWN_KEYS.intersection(entry))
 
 
 def is_message(value: Any) -> bool:
@@ -48,9 +50,9 @@ def read(entry: Record, turns: Turns) -> None:
         if spelling := entry.get("from"):
             turns.note_dialect("ShareGPT")
         spelling = spelling or entry.get("role") or entry.get("type")  # the last is LangChain's
-    content = entry.get("content")
-    if content is None:
-        content = next((entry[key] for key in _CONTENT_KEYS if entry.get(key) is not None), None)
+    for key in _CONTENT_KEYS:
+        if (content := entry.get(key)) is not None:
+            break
     role = _ROLES.get(str(spelling)) or _ROLES.get(str(spelling).strip().lower())
 
     if role == "assistant":
@@ -82,8 +84,10 @@ def _reply(entry: Record, content: Any, turns: Turns) -> None:
     trace = "" if _REASONING_KEYS.isdisjoint(entry) else _trace(entry, turns)
     calls: list[ToolCall] = []
     if type(content) is not str:
-        content, in_blocks, calls, _ = blocks.read(content, turns)
-        trace = trace if in_blocks.strip() in trace else joined(trace, in_blocks)
+        parts = blocks.read(content, turns)
+        content, calls = parts.text, parts.calls
+        if not trace or parts.trace.strip() not in trace:
+            trace = joined(trace, parts.trace)
     if content.startswith(harmony.OPENERS):
         harmony.read_text(content, turns, trace)
         return
@@ -106,8 +110,9 @@ def _reply(entry: Record, content: Any, turns: Turns) -> None:
 
 
 def _trace(entry: Record, turns: Turns) -> str:
-    if stated := next(filter(None, map(entry.get, _TRACE_KEYS)), None):
-        return as_text(stated) if type(stated) is not list else _in_blocks(stated, turns)
+    for key in _TRACE_KEYS:
+        if stated := entry.get(key):
+            return as_text(stated) if type(stated) is not list else _in_blocks(stated, turns)
     if listed := entry.get("thinking_blocks"):
         return _in_blocks(listed, turns)
     details = objects(entry.get("reasoning_details"), "reasoning_details")

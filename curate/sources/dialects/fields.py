@@ -17,6 +17,8 @@ def pick(record: Record, path: str, default: Any = None) -> Any:
         return record[path]
     value: Any = record
     for step in steps(path):
+        if type(value) is dict and step not in value:  # as is usual, and raising is slow
+            return default
         try:
             value = decode_json(value) if type(value) is str else value
             value = value[int(step) if type(value) is list else step]

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -57,6 +56,16 @@ _MORE_PROMPT = ("context", "passage", "choices", "options")
 _REPLIES = ("output", "completion", "response")
 _ANSWERS = (*_REPLIES, "answer", "solution", "assistant", "targets", "attempt")
 _TRANSCRIPTS = ("conversations", "conversation")
+# How the paths into a logged request start, and the row's field that they start from.
+_REQUESTS = {
+    start: start.partition(".")[0]
+    for start in ("responses_create_params.", "request.", "request.body.", "body.")
+}
+_RESPONSES = (
+    *("response.output", "response.choices.0.message", "response"),
+    *("response.body.output", "response.body.choices.0.message", "response.body"),
+    *("output", "choices.0.message"),
+)
 # All that may be read of a table with `messages`.
 WITH_MESSAGES = (
     *("messages", *_TRANSCRIPTS, *_PROMPTS, *_MORE_PROMPT, *_ANSWERS, *REASONING, *MEDIA),
@@ -93,7 +102,7 @@ def candidates(record: Record) -> list[Layout]:
         # A file that mixes dialects has the columns of all, and nulls in those of the others.
         filled = [n for n in named if len(named) > 1 and record[(n.messages or n.prompt)[0]]]
         return [way for layout in filled or named for way in _with_more_prompt(layout, record)]
-    return list(_shaped(record)) or _likely(keys)
+    return _shaped(record) or _likely(keys)
 
 
 def has_only_messages_and_tools(keys: Paths) -> bool:
@@ -202,26 +211,36 @@ def _likely(keys: Paths) -> list[Layout]:
     return [_completed(variant, key) for layout in found for variant in _traced(layout, key)]
 
 
-def _shaped(record: Record) -> Iterator[Layout]:
-    for request in ("responses_create_params.", "request.", "request.body.", "body.", ""):
-        is_possible = not request or request.partition(".")[0] in record
-        if is_possible and (layout := _exchange(record, request)):
-            yield layout
-            return
+def _shaped(record: Record) -> list[Layout]:
+    for request, field in _REQUESTS.items():
+        if field in record and (layout := _exchange(record, request)):
+            return [layout]
+    if ("input" in record or "messages" in record) and (layout := _exchange(record, "")):
+        return [layout]
     fields = paths_in(record)
+    holders = [
+        path
+        for path, value in fields.items()
+        if (type(value) is str and value.startswith(harmony.OPENERS[0])) or holds_messages(value)
+    ]
+    return list(_around(tuple(holders), tuple(fields))) if holders else []
+
+
+@lru_cache(maxsize=64)
+def _around(holders: Paths, paths: Paths) -> tuple[Layout, ...]:
+    """The layouts of the fields that hold messages, each with the fields beside it."""
     by_folder: dict[str, dict[str, str]] = defaultdict(dict)
-    for path in fields:
+    for path in paths:
         cut = path.rfind(".") + 1
         by_folder[path[:cut]][path[cut:].strip().lower()] = path
-    for path, value in fields.items():
-        is_rendered = type(value) is str and value.startswith(harmony.OPENERS[0])
-        if not (is_rendered or holds_messages(value)):
-            continue
+    found = []
+    for path in holders:
         key = by_folder[path[: path.rfind(".") + 1]]
         if path in _present(key, *_PROMPTS) and (answers := _present(key, *_ANSWERS)):
-            yield from (_completed(Layout(prompt=(path,), answer=(a,)), key) for a in answers)
+            found += [_completed(Layout(prompt=(path,), answer=(a,)), key) for a in answers]
         elif not (path in _present(key, *_ANSWERS) and _present(key, *_PROMPTS)):
-            yield _completed(Layout(messages=(path,)), key)
+            found.append(_completed(Layout(messages=(path,)), key))
+    return tuple(found)
 
 
 def _exchange(record: Record, request: str) -> Layout | None:
@@ -229,15 +248,20 @@ def _exchange(record: Record, request: str) -> Layout | None:
     sent = next((p for p in (f"{request}input", f"{request}messages") if pick(record, p)), None)
     if not sent:
         return None
-    for response in ("response.", "response.body.", ""):
-        for reply in (f"{response}output", f"{response}choices.0.message", response[:-1]):
-            value = pick(record, reply) if reply else None
-            is_items = type(value) is list and all(type(item) is dict for item in value)
-            if is_items or chat.is_message(value):
-                key = {name: request + name for name in pick(record, request[:-1]) or record}
-                key = {"system": key["instructions"]} | key if "instructions" in key else key
-                return _completed(Layout(prompt=(sent,), answer=(reply,)), key)
+    for reply in _RESPONSES:
+        value = pick(record, reply)
+        is_items = type(value) is list and set(map(type, value)) <= {dict}
+        if is_items or chat.is_message(value):
+            key = {name: request + name for name in pick(record, request[:-1]) or record}
+            return _exchanged(sent, reply, tuple(key.items()))
     return None
+
+
+@lru_cache(maxsize=64)
+def _exchanged(sent: str, reply: str, request: tuple[tuple[str, str], ...]) -> Layout:
+    key = dict(request)
+    key = {"system": key["instructions"]} | key if "instructions" in key else key
+    return _completed(Layout(prompt=(sent,), answer=(reply,)), key)
 
 
 def _traced(layout: Layout, key: dict[str, str]) -> list[Layout]:

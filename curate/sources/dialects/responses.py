@@ -28,7 +28,8 @@ def read(item: Record, turns: Turns) -> None:
         chat.read(item, turns)
     elif kind == "reasoning":
         stated = item.get("content") or item.get("summary") or []
-        if trace := joined(*(blocks.text([part], turns) for part in _listed(stated))):
+        parts_of_trace = stated if type(stated) is list else [stated]
+        if trace := joined(*[blocks.text([part], turns) for part in parts_of_trace]):
             turns.reply(trace=trace, joins=True)
     elif kind.endswith("_output"):
         output = item.get("output", item.get("tools"))
@@ -54,7 +55,3 @@ def _call(item: Record, turns: Turns) -> None:
         turns.result(as_text(error or item.get("output")), call_id, failed=bool(error))
     elif kind != "function_call" and not item.get("call_id"):
         turns.note_loss(f"the provider ran a {kind}, whose result the record does not hold")
-
-
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]

@@ -44,10 +44,12 @@ def optional_text(value: Any) -> str | None:
 def split_reasoning(content: str, stated: str) -> tuple[str, str | None]:
     """An assistant turn's answer and trace, from its content and its reasoning field."""
     trace = stated if stated and not stated.isspace() else None
+    if content == "":
+        return content, trace
     if (start := content.lstrip()).startswith(_OPENERS):
         opener = start[: start.index(">") + 1]
         # If it is never closed, all of it is reasoning and there is no answer.
-        inline, answer = _closed(start[len(opener) :], _CLOSERS[opener])
+        inline, answer = _closed(start, opener)
         if opener == "<|begin_of_thought|>" and (solution := _SOLUTION.fullmatch(answer)):
             answer = solution[1].rstrip()
     elif trace is None and "</think>" in content and (at := _lone_closer(content)) >= 0:
@@ -61,14 +63,15 @@ def split_reasoning(content: str, stated: str) -> tuple[str, str | None]:
     return answer.lstrip("\r\n"), trace
 
 
-def _closed(text: str, closer: str) -> tuple[str, str]:
+def _closed(text: str, opener: str) -> tuple[str, str]:
     """Reasoning may speak of its own closing tag, in backticks."""
-    at = text.find(closer)
+    closer, start = _CLOSERS[opener], len(opener)
+    at = text.find(closer, start)
     while at > 0 and text[at - 1] == "`" and text.startswith("`", at + len(closer)):
         if (later := text.find(closer, at + 1)) < 0:
             break
         at = later
-    return (text, "") if at < 0 else (text[:at], text[at + len(closer) :])
+    return (text[start:], "") if at < 0 else (text[start:at], text[at + len(closer) :])
 
 
 def _lone_closer(content: str) -> int:

@@ -52,6 +52,8 @@ def objects(value: Any, field: str) -> list[Record]:
     """A list of objects. The list, or each object in it, may be JSON text."""
     if type(value) is str:
         value = _decoded(value, field) if value[:3] != "[{'" else data_in(value, field)
+    if type(value) is dict:
+        return [value]
     if value is None or value != value:
         return []
     entries = value if type(value) is list else [value]
@@ -97,6 +99,6 @@ def _decoded(value: Any, field: str) -> Any:
     if type(value) is not str:
         return value
     try:
-        return decode_json(value) if value.strip() else None
+        return decode_json(value) if value and not value.isspace() else None
     except msgspec.DecodeError as error:
         raise BadRecord(f"`{field}` is not valid JSON ({error})") from None

@@ -1,5 +1,6 @@
 """A conversation as a dialect puts it together, with what was noticed on the way."""
 
+from collections import OrderedDict, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -43,13 +44,14 @@ class Turns(msgspec.Struct, gc=False):
     ) -> Message:
         """With `joins`, this is a further piece of an assistant message that is still the last."""
         answer, reasoning = split_reasoning(text, trace)
-        if not (joins and self.last_role == "assistant"):
+        messages = self.messages
+        if not (joins and messages and messages[-1].role == "assistant"):
             message = Message(
                 "assistant", answer, reasoning, None, None, [*calls] if calls else None
             )
-            self.messages.append(message)
+            messages.append(message)
             return message
-        message = self.messages[-1]
+        message = messages[-1]
         if answer:
             message.content = joined(message.content, answer) if message.content else answer
         if reasoning:
@@ -109,27 +111,48 @@ class Turns(msgspec.Struct, gc=False):
 
     def link_calls(self) -> None:
         """Give calls without an id one, and pair results without one with calls."""
-        waiting, count = None, 0
+        waiting, unordered, count = None, None, 0
         for message in self.messages:
             if calls := message.tool_calls:
                 for call in calls:
                     count += 1
                     call.id = call.id or f"call{count:05}"  # Mistral insists on nine characters
-                waiting = calls[::-1]  # results mostly come in order, so from this list's end
+                # Results mostly come in order, so from this list's end.
+                waiting, unordered = calls[::-1], None
             elif waiting and message.role == "tool":
-                if not message.tool_call_id:
-                    rivals = reversed(waiting) if message.name else ()
-                    named = (call for call in rivals if call.function.name == message.name)
-                    message.tool_call_id = next(named, waiting[-1]).id
-                for at in range(len(waiting) - 1, -1, -1):
-                    if waiting[at].id == message.tool_call_id:
-                        del waiting[at]
-                        break
+                call, stated = waiting[-1], message.tool_call_id
+                fits = stated == call.id if stated else message.name in (None, call.function.name)
+                if fits and not unordered:
+                    message.tool_call_id = waiting.pop().id
+                else:
+                    unordered = unordered or _UnorderedCalls(waiting)
+                    unordered.link(message)
 
     @property
     def last_role(self) -> Role | None:
         return self.messages[-1].role if self.messages else None
 
 
+class _UnorderedCalls:
+    """Calls whose results come in another order. Each collection has its earliest call last."""
+
+    def __init__(self, calls: list[ToolCall]) -> None:
+        self._waiting = OrderedDict(enumerate(calls))
+        self._by_id: dict[str | None, list[int]] = defaultdict(list)
+        self._by_name: dict[str | None, list[int]] = defaultdict(list)
+        for at, call in enumerate(calls):
+            self._by_id[call.id].append(at)
+            self._by_name[call.function.name].append(at)
+
+    def link(self, result: Message) -> None:
+        if self._waiting and not result.tool_call_id:
+            named = self._by_name[result.name]
+            while named and named[-1] not in self._waiting:
+                named.pop()
+            result.tool_call_id = self._waiting[next(reversed(named or self._waiting))].id
+        if places := self._by_id[result.tool_call_id]:
+            del self._waiting[places.pop()]
+
+
 def joined(*texts: str | None) -> str:
-    return "\n\n".join(text for text in texts if text and not text.isspace())
+    return "\n\n".join([text for text in texts if text and not text.isspace()])

@@ -1,5 +1,6 @@
 """Claude Code: a tree of lines, in which one reply may take several."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -73,26 +74,26 @@ def _threads(lines: list[Line]) -> Iterator[list[Line]]:
     """For each root, the way to its newest message. Other branches were rewound."""
     parents: dict[int, int | None] = {}
     roots: dict[int, int] = {}
+    members: dict[int, list[int]] = defaultdict(list)
     leaves: dict[int, int] = {}
     by_uuid: dict[str, int] = {}
     previous: dict[object, int] = {}
-    for at, (_, record) in enumerate(lines):
-        uuid, is_side = record.get("uuid"), _sub_agent(record)
-        is_message = record.get("type") in _SPEAKERS
+    for at, line in enumerate(lines):
+        record = line.record
+        uuid, kind, is_side = record.get("uuid"), record.get("type"), _sub_agent(record)
+        is_message = kind in _SPEAKERS
         if uuid in by_uuid or not (uuid or is_message):  # a resumed session writes lines again
             continue
         link = record.get("parentUuid") or record.get("logicalParentUuid")
-        is_root = not link and "parentUuid" in record and record.get("type") != "assistant"
-        parent = None if is_root else by_uuid.get(link or "", previous.get(is_side))
-        parents[at], roots[at] = parent, at if parent is None else roots[parent]
+        is_root = not link and "parentUuid" in record and kind != "assistant"
+        parents[at] = parent = None if is_root else by_uuid.get(link or "", previous.get(is_side))
+        roots[at] = root = at if parent is None else roots[parent]
+        members[root].append(at)
         previous[is_side] = at
         if uuid:
             by_uuid[uuid] = at
         if is_message:
-            leaves[roots[at]] = at
-    members: dict[int, list[int]] = {}
-    for at, root in roots.items():
-        members.setdefault(root, []).append(at)
+            leaves[root] = at
     for root, leaf in leaves.items():
         yield _with_parallel_calls(set(ancestry(leaf, parents)), members[root], lines)
 
@@ -164,7 +165,7 @@ def _turns(lines: list[Line]) -> Turns:
 
 def _replies_together(lines: list[Line]) -> list[Record]:
     """A call's result may be written before the rest of the reply that made the call."""
-    groups: dict[str | int, list[Record]] = {}
-    for number, record in lines:
-        groups.setdefault(_reply_id(record) or number, []).append(record)
+    groups: dict[str | int, list[Record]] = defaultdict(list)
+    for line in lines:
+        groups[_reply_id(line.record) or line.number].append(line.record)
     return [record for group in groups.values() for record in group]

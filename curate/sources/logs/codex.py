@@ -36,12 +36,13 @@ def windows(path: Path, lines: list[Line]) -> list[tuple[int, Window]]:
     prompt = as_text(instructions.get("text") if type(instructions) is dict else instructions)
     histories: list[tuple[int, list[Record]]] = [(lines[0].number, [])]
     stops = []
-    for number, record in lines:
+    for line in lines:
+        record = line.record
         kind, payload, items = record.get("type"), record.get("payload", {}), histories[-1][1]
         if kind == "compacted":
             if items and _is_summary(items[-1], as_text(payload.get("message"))):
                 items.pop()
-            histories.append((number, _replacement(payload, items)))
+            histories.append((line.number, _replacement(payload, items)))
         elif kind == "event_msg" and payload.get("type") == "thread_rolled_back":
             prompts = [at for at, item in enumerate(items) if _is_prompt(item)]
             if undone := prompts[len(prompts) - min(len(prompts), payload["num_turns"]) :]:

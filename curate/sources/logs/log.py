@@ -38,7 +38,7 @@ class Window(NamedTuple):
     relatives: Callable[[], Iterable[str]] | None = None
 
 
-class Line(NamedTuple):
+class Line(msgspec.Struct, gc=False):
     number: int
     record: Record
 

@@ -33,8 +33,9 @@ def stored_windows(path: Path, database: Connection, session: Record) -> list[Wi
         row["id"]: {"info": decode_stored(row["data"]) | {"id": row["id"]}, "parts": []}
         for row in rows(database, query, session["id"])
     }
-    query = "select id, message_id, data from part where session_id = ? order by id"
-    for row in rows(database, query, session["id"]):
+    query = "select id, message_id, data from part where session_id = ?"
+    # To sort them, SQLite would copy all of their text.
+    for row in sorted(rows(database, query, session["id"]), key=lambda row: row["id"]):
         if message := messages.get(row["message_id"]):
             message["parts"].append(decode_stored(row["data"]) | {"id": row["id"]})
     revert = session.get("revert") and decode_stored(session["revert"])

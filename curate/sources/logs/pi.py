@@ -57,7 +57,8 @@ def _current_branch(lines: list[Line]) -> list[Line]:
     parents: dict[int, int | None] = {}
     by_id: dict[str, int] = {}
     last = None
-    for at, (_, record) in enumerate(lines):
+    for at, line in enumerate(lines):
+        record = line.record
         if "parentId" in record:
             link = record["parentId"]
             parents[at] = None if link is None else by_id.get(link, last)
