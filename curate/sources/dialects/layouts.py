@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from curate.sources.dialects import chat, harmony
 from curate.sources.dialects.fields import MISSING, paths_in, pick
+from curate.sources.dialects.tools import objects
 from curate.sources.record import BadRecord, Record, UnknownLayout
 
 Paths = tuple[str, ...]
@@ -252,7 +253,8 @@ def _exchange(record: Record, request: str) -> Layout | None:
         value = pick(record, reply)
         is_items = type(value) is list and set(map(type, value)) <= {dict}
         if is_items or chat.is_message(value):
-            key = {name: request + name for name in pick(record, request[:-1]) or record}
+            [fields] = objects(pick(record, request[:-1]), "request") if request else [record]
+            key = {name: request + name for name in fields}
             return _exchanged(sent, reply, tuple(key.items()))
     return None
 
