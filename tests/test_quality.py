@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.rows import assistant, call, chat, result, row, system, user
@@ -134,6 +135,15 @@ def test_error_classes_come_with_evidence():
     assert all(bool(got["error_evidence"]) == (name != "none") for name, got in found)
     evidence = labels_of(CASES["syntax_error"][0])["error_evidence"]
     assert evidence == "message 3: exit code 1: TypeError: unsupported operand"
+
+
+@pytest.mark.parametrize("call_id", [None, "twice"])
+@pytest.mark.parametrize("text", ["Nope", "<tool_response>Nope</tool_response>"])
+def test_only_the_result_that_is_marked_counts_as_an_error(call_id, text):
+    asking = assistant(None, tool_calls=[call({}, id=call_id)])
+    marked, sound = result(text, call_id) | {"is_error": True}, result("Fine", call_id)
+    found = labels_of(row(user(), asking, marked, asking, sound, assistant()))
+    assert found["error_evidence"] == "message 3: marked as an error: Nope"
 
 
 def test_a_bug_fix_outscores_filler():

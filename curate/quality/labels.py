@@ -9,7 +9,8 @@ from curate.sources.reading import Document
 
 def labels(document: Document) -> dict[str, float | str]:
     messages, turns = document.conversation.messages, document.turns
-    failed = list(failures(document.conversation, set(turns.failed_calls)))
+    flagged = {at for at, as_read in enumerate(turns.messages, 1) if turns.has_failed(as_read)}
+    failed = list(failures(document.conversation, flagged))
     scores = dimensions(messages, turns, failed)
     numbers = (round(float(score), 4) for score in (weighted(scores), *scores.values()))
     return dict(zip(SCORE_COLUMNS, [*numbers, *classify(messages, turns, failed)], strict=True))

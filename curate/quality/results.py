@@ -62,14 +62,14 @@ class _Status(NamedTuple):
     exit_code: int | None = None
 
 
-def failures(conversation: Conversation, flagged: set[str | None]) -> Iterator[Failure]:
-    """`flagged` are the ids of the calls that the log marks as errors."""
+def failures(conversation: Conversation, flagged: set[int]) -> Iterator[Failure]:
+    """`flagged` are the positions of the results that the log marks as errors."""
     calls: dict[str | None, FunctionCall] = {}
     for position, message in enumerate(conversation.messages, 1):
         calls |= {call.id: call.function for call in message.tool_calls or ()}
         if message.role == "tool":
             call = calls.get(message.tool_call_id)
-            status = _status(message, is_flagged=message.tool_call_id in flagged)
+            status = _status(message, is_flagged=position in flagged)
             if because := _failed_because(status, call):
                 error_class, quote = _classified(status)
                 yield Failure(position, error_class, f"{because}: {quote}" if quote else because)

@@ -148,5 +148,4 @@ def _with_plain_call_ids(document: Document) -> Document:
         message.tool_call_id = plain(message.tool_call_id)
         for call in message.tool_calls or ():
             call.id = plain(call.id)
-    document.turns.failed_calls = tuple(map(plain, document.turns.failed_calls))
     return document

@@ -130,7 +130,8 @@ def _results(message: Message, calls: list[ToolCall], turns: Turns) -> None:
         envelope = _envelope(body, names)
         # A call in tags has no id, so an id in its result would match nothing.
         call_id = message.tool_call_id if calls and calls[0].id else None
-        turns.result(as_text(envelope.get("content", body)), call_id, envelope.get("name"))
+        text = as_text(envelope.get("content", body))
+        turns.result(text, call_id, envelope.get("name"), turns.has_failed(message))
     if rest.strip():
         turns.say("user", rest.strip())
 

@@ -23,8 +23,8 @@ class Turns(msgspec.Struct, gc=False):
     # The first malformed call or definition, and the first content that cannot be kept.
     tool_problem: str | None = None
     loss: str | None = None
-    # What the record says of how it went: the calls that failed, and why replies ended.
-    failed_calls: tuple[str | None, ...] = ()
+    # What the record says of how it went: the results that are errors, and why replies ended.
+    failed_results: dict[int, Message] = {}  # by `id()`: a call's id may be missing, or used twice
     stop_reasons: tuple[str, ...] = ()
     # The dialects seen, other than OpenAI's.
     dialects: tuple[str, ...] = ()
@@ -61,10 +61,10 @@ class Turns(msgspec.Struct, gc=False):
         return message
 
     def result(self, text: str, call_id: Any = None, name: Any = None, failed: Any = False) -> None:
-        call_id = optional_text(call_id)
-        self.messages.append(Message("tool", text, None, call_id, optional_text(name)))
+        message = Message("tool", text, None, optional_text(call_id), optional_text(name))
+        self.messages.append(message)
         if failed is True:
-            self.failed_calls += (call_id,)
+            self.failed_results[id(message)] = message
 
     def calls(self, value: Any) -> list[ToolCall]:
         """A call with malformed arguments is noted and kept, so that the facts still count it."""
@@ -127,6 +127,9 @@ class Turns(msgspec.Struct, gc=False):
                 else:
                     unordered = unordered or _UnorderedCalls(waiting)
                     unordered.link(message)
+
+    def has_failed(self, result: Message) -> bool:
+        return id(result) in self.failed_results
 
     @property
     def last_role(self) -> Role | None:
