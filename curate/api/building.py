@@ -12,7 +12,7 @@ from curate.api.judging import JudgeReference, judge_override
 from curate.errors import CurateError
 from curate.judges.find import find_judge, judge_at_hand
 from curate.judges.judge import Judge
-from curate.measure.candidates import measure
+from curate.measure.candidates import load_counter, measure
 from curate.output.folder import OutputFolder
 from curate.output.manifest import Manifest
 from curate.plan import Plan
@@ -151,6 +151,7 @@ def _planned(
     with Workers(resources.likely_workers(likely_source_bytes(inputs)) if has_work else 1) as local:
         local.prepare(load_modules, [scan_task.__module__, measure.__module__])
         plan = make_plan(draft, inputs, scale, last.template_date, judge_of)
+        local.prepare(load_counter, plan.tokenizer)
         with closing(plan.judge) if plan.judge else nullcontext(), workspace.locked():
             yield plan, partial(_session, workspace, plan, resources, local, ray)
 

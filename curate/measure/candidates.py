@@ -143,3 +143,8 @@ loaded_renderer = lru_cache(maxsize=1)(Renderer)
 @lru_cache(maxsize=1)
 def loaded_counter(files: TokenizerFiles, reference_only: bool) -> Counter:
     return Counter(read_tokenizer(files), reference_only=reference_only)
+
+
+def load_counter(files: TokenizerFiles) -> None:
+    """For a worker that has time now."""
+    loaded_counter(files, False)
