@@ -15,6 +15,9 @@ from curate.sources.reader import SourceFile
 
 # What opening a file costs, in the bytes that could be read in that time.
 _BYTES_PER_FILE = 20_000
+# A small input is cut finer, so that no worker waits long for its first block or for the last.
+_BLOCKS_PER_WORKER = 4
+_SMALLEST_BLOCK_BYTES = 4 << 20
 
 
 class Scan(NamedTuple):
@@ -46,8 +49,10 @@ def as_scanned(by_key: Mapping[str, SourceFile], stored: Mapping[str, Stored]) -
 
 
 def _scan_files(session: Session, files: list[SourceFile]) -> None:
-    block_bytes, scratch = session.sizes.scan_bytes, session.workspace.scratch
-    packs = _packs(files, block_bytes // 4)
+    all_bytes, scratch = sum(file.n_bytes for file in files), session.workspace.scratch
+    share = all_bytes // (_BLOCKS_PER_WORKER * session.workers.count)
+    block_bytes = min(session.sizes.scan_bytes, max(share, _SMALLEST_BLOCK_BYTES))
+    packs = _packs(files, min(block_bytes, session.sizes.scan_bytes // 4))
 
     def tasks() -> Iterator[ScanTask]:
         for number, pack in enumerate(packs):
@@ -58,7 +63,7 @@ def _scan_files(session: Session, files: list[SourceFile]) -> None:
                     yield ScanTask(number, [(pack[0], block)], scratch)
 
     results = session.workers.map(scan_task, tasks())
-    with session.progress("Scanning", sum(file.n_bytes for file in files), "bytes") as advance:
+    with session.progress("Scanning", all_bytes, "bytes") as advance:
         for number, of_pack in groupby(results, lambda result: result.pack):
             pack = packs[number]
             shown = _shown(of_pack, sum(file.n_bytes for file in pack), block_bytes, advance)

@@ -8,7 +8,6 @@ from itertools import pairwise
 from curate.sources.containers.streams import BUFFER_BYTES, Stream
 from curate.sources.record import MAX_RECORD_BYTES, BadFile, Block, Locator
 
-_FEWEST_BLOCKS = 8
 _FIRST_BYTES = 1 << 16  # each block begins with a look at the file's first row alone
 
 
@@ -38,8 +37,6 @@ class Framed(ABC):
         if not self.is_seekable:
             yield None
             return
-        # The workers wait while the first blocks are found, so a small file has smaller ones.
-        block_bytes = min(block_bytes, self._stream.path.stat().st_size // _FEWEST_BLOCKS + 1)
         offsets = array("q", [self._start])
         for offset, _, ends in self._windows():
             offsets.extend([offset + end for end in ends])
