@@ -45,8 +45,8 @@ expected as (
             when outcome = 'pending' then size * yield
             else 0
         end as expected_amount,
-        sum(expected_amount) over (partition by source order by turn) - expected_amount
-            as amount_before
+        sum(expected_amount) over (partition by source order by turn rows unbounded preceding)
+        - expected_amount as amount_before
     from before_cut
     inner join yielded using (source)
 ),
