@@ -56,6 +56,9 @@ def run(bench, results):
         flags = [f"--scale={scale}", f"--template={NEMOTRON_TEMPLATE}", "--mode=tuned"]
         peer = bench.once([sys.executable, script, pools, bench.folder, *flags])
         results.row("The same recipe on `datasets`, tuned", *peer)
-        ratio = peer.seconds / seconds
+        # The peer takes minutes, in which a shared machine's speed may drift.
+        later = [bench.once(plain.command) for _ in runs[COMMAND]]
+        results.row(f"{COMMAND} again, after the peer", *typical(later))
+        ratio = peer.seconds / typical(runs[COMMAND] + later).seconds
         text = f"Light is {ratio:.1f} times as fast as datasets; at least {SPEED_UP}"
         results.target(ratio >= SPEED_UP, text)
