@@ -258,6 +258,17 @@ def test_a_user_name_goes_where_its_first_letter_reads_as_an_escape():
     assert redact(text, json.dumps(text)) == [expected, json.dumps(expected)]
 
 
+def test_a_windows_user_goes_in_any_case_and_without_the_domain():
+    text = redact(r"C:\Users\zinnia.CORP\a is CORP\zinnia's. C:\Users\tom\b is DESK\TOM's.")
+    assert "zinnia" not in text
+    assert "tom" not in text.lower()
+
+
+def test_a_line_break_in_json_is_not_taken_for_a_user_name():
+    trace = json.dumps({"error": "boom\nat main"})
+    assert redact("See /home/nat/a.js", trace) == ["See /home/[USER_1]/a.js", trace]
+
+
 @pytest.mark.parametrize("word", [r"CORP\tom", "C%2B%2B_plan"])
 def test_a_word_that_seems_to_hold_an_escape_goes(word):
     text = f"See {word} now"

@@ -30,7 +30,9 @@ def echoes(text: bytes, values: Values) -> Iterator[Found]:
     automaton = BytesAhoCorasick([value.lower() for value, _ in sought])
     for index, start, end in automaton.find_matches_as_indexes(text.lower(), overlapping=True):
         value, kind = sought[index]
-        ignores_case = kind in ("word", "email") or (kind in ("user", "handle") and len(value) > 3)
+        # In prose, a name as short as Tom or ANN is too likely something else.
+        is_telling = len(value) > 3 or text[start - 1 : start] in (b"\\", b"/")
+        ignores_case = kind in ("word", "email") or (kind in ("user", "handle") and is_telling)
         if (ignores_case or text[start:end] == value) and _stands_alone(text, start, end, kind):
             yield Found(start, end, kind)
 

@@ -21,6 +21,11 @@ _NAME = r"[A-Za-z0-9_\xc3-\xdf\xe3-\xed](?:[\w\x80-\xbf\xc3-\xdf\xe3-\xed-]|\.(?
 _ACCOUNT = r"(?P<it>[a-z][\w.-]{2,31})"
 
 
+def without_domain(name: bytes) -> bytes:
+    """Windows calls the folder of a domain's user `anna.CORP` if `anna` is taken."""
+    return re.sub(rb"\.[A-Z][A-Z\d-]+(?:\.\d{3})?$", b"", name)
+
+
 def _is_someone(match: Match) -> bool:
     name = match["it"].lower()
     if name in _NOBODY or name in _ROUTES or re.search(rb"\.(?:html?|php|[jt]sx?)$", name):

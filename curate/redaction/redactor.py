@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -24,7 +24,7 @@ from curate.redaction import (
 from curate.redaction.echoes import Values, echoes
 from curate.redaction.policy import Level, Policy
 from curate.redaction.rule import Found, Rules
-from curate.redaction.view import View, hidden_by_escapes, readings
+from curate.redaction.view import View, readings
 
 _PLACEHOLDER = re.compile(rb"\[([A-Z_]+)_(\d{1,6})\]")
 # No value reaches across it.
@@ -51,16 +51,15 @@ class Redactor:
     def redact(self, texts: Sequence[str], hints: Iterable[str] = ()) -> list[Redacted]:
         """`hints` are searched as well, and not returned."""
         written = [text.encode(errors="replace") for text in (*texts, *hints)]
-        view = View(joined := _BETWEEN.join([b"", *written, b""]))
+        starts = list(accumulate((len(t) + len(_BETWEEN) for t in written), initial=len(_BETWEEN)))
+        view = View(_BETWEEN.join([b"", *written, b""]))
         found = self._found_by_rules(view)
-        users = (value for value, kind in self.values if kind in ("user", "word"))
-        if hidden := hidden_by_escapes(joined, users):
-            view = View(joined, hidden)
+        if offsets := list(self._escapes_that_start_names(written, starts)):
+            view.show_as_letters(offsets)
             found = self._found_by_rules(view)
         found += self._not_kept(list(echoes(view.text, self.values)), view)
         found = self._beside_placeholders(found, view.text) if found else found
 
-        starts = list(accumulate((len(t) + len(_BETWEEN) for t in written), initial=len(_BETWEEN)))
         by_text: dict[int, list[tuple[int, int, bytes, str]]] = {}
         for start, end, kind in _merged(found):
             begins, ends = view.written_span(start, end)
@@ -78,7 +77,18 @@ class Redactor:
         found = [*self._rules.find(view.text), *tokens.in_catalogue(view.text)]
         found = self._not_kept(found, view)
         self.values |= {(view.text[start:end], kind) for start, end, kind in found}
+        self.values |= {(homes.without_domain(v), k) for v, k in self.values if k == "user"}
         return found
+
+    def _escapes_that_start_names(self, texts: list[bytes], starts: list[int]) -> Iterator[int]:
+        """As in `HOST\\tom`. In JSON, an odd number of backslashes is an escape beyond doubt."""
+        names = (v.lower() for v, kind in self.values if kind in ("user", "word") and len(v) > 2)
+        if risky := b"|".join(re.escape(name) for name in sorted(names) if name[0] in b"nrt"):
+            pattern = re.compile(rb"\\(?<!\\\\)\\*+(?=(?:%b)(?![a-z]))" % risky)
+            for text, start in zip(texts, starts, strict=False):
+                runs = list(pattern.finditer(text))
+                is_json = runs and _is_json(text)
+                yield from (start + r.start() for r in runs if not (is_json and len(r[0]) % 2))
 
     def _not_kept(self, found: list[Found], view: View) -> list[Found]:
         if not (self._keep and found):

@@ -42,22 +42,12 @@ def readings(written: str) -> set[bytes]:
     return {encoded, View(encoded).text} - {b""}
 
 
-def hidden_by_escapes(written: bytes, names: Iterable[bytes]) -> re.Pattern[bytes] | None:
-    """Matches those of `names` that stand like tom in `HOST\\tom`, if any does."""
-    risky = [name.lower() for name in names if len(name) > 2 and name[0] in b"nrtNRT"]
-    hidden = [re.escape(name) for name in risky if b"\\" + name in written]
-    return re.compile(rb"(?:%b)(?![a-z])" % b"|".join(hidden)) if hidden else None
-
-
 class View:
-    def __init__(self, written: bytes, names: re.Pattern[bytes] | None = None) -> None:
-        """An escape whose letter starts one of `names` is shown as a space and that letter."""
+    def __init__(self, written: bytes) -> None:
         self._written = _ESCAPE.split(written)
         del self._written[2::3]  # the group that a path's separators are compared with
         self._parts = self._written.copy()
         self._parts[1::2] = map(_Meanings().__getitem__, self._written[1::2])
-        if names:
-            self._reveal(names)
         self.text = b"".join(self._parts)
 
     def written_span(self, start: int, end: int) -> tuple[int, int]:
@@ -68,11 +58,14 @@ class View:
             in_written[last] + self._into(last, end - in_view[last], is_end=True),
         )
 
-    def _reveal(self, names: re.Pattern[bytes]) -> None:
-        for at in range(1, len(self._parts), 2):
-            letter = self._written[at][-1:]
-            if self._parts[at].isspace() and names.match(letter + self._parts[at + 1]):
-                self._parts[at] = b" " + letter
+    def show_as_letters(self, offsets: Iterable[int]) -> None:
+        """Each `\\n`, `\\r` or `\\t` at these written offsets becomes a space and its letter."""
+        _, in_written = self._offsets
+        for offset in offsets:
+            if (at := bisect_right(in_written, offset) - 1) % 2 and self._parts[at].isspace():
+                self._parts[at] = b" " + self._written[at][-1:]
+        self.text = b"".join(self._parts)
+        del self._offsets
 
     def _into(self, part: int, offset: int, *, is_end: bool) -> int:
         if part % 2 == 0:
