@@ -150,13 +150,32 @@ def test_results_may_come_in_reverse_order():
     assert ids == [id for id, _ in reversed(calls)]
 
 
-@pytest.mark.parametrize("spelling", ["as text", "beside an unnamed column"])
-def test_a_logged_request_keeps_its_instructions_and_tools(spelling):
-    request = {"input": [user()], "instructions": "Be brief.", "tools": [LOOK_UP]}
-    written = {"request": json.dumps(request)} if spelling == "as text" else request | {"": "7"}
+REQUEST = {"input": [user()], "instructions": "Be brief.", "tools": [LOOK_UP]}
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        {"request": json.dumps(REQUEST)},
+        REQUEST | {"": "7"},
+        {"request": "POST /v1"} | {f"request.{key}": value for key, value in REQUEST.items()},
+    ],
+)
+def test_a_logged_request_keeps_its_instructions_and_tools(written):
     read = Reading().of_row(written | {"response": {"output": [assistant()]}})
     expected = Reading().of_row(row(system("Be brief."), user(), assistant(), tools=[LOOK_UP]))
     assert read.conversation == expected.conversation
+
+
+@pytest.mark.parametrize("as_text", [json.dumps, lambda value: value])
+def test_a_logged_reply_may_be_anthropics_or_plain_text_but_no_error(project, as_text):
+    blocks = [{"type": "text", "text": "It is 4."}]
+    replies = [as_text({"role": "assistant", "content": blocks}), "It is 4."]
+    replies.append(as_text({"error": {"message": "Slow down."}}))
+    rows = [{"request": as_text(row(user())), "response": reply} for reply in replies]
+    outcomes = project.run([row(user(), assistant("It is 4.", None)), *rows])
+    assert outcomes[:3] == ["selected", "duplicate", "duplicate"]
+    assert outcomes[3] in ("no_answer", "unreadable")
 
 
 def test_an_unclosed_think_is_reasoning_without_an_answer(project):

@@ -247,21 +247,35 @@ def _around(holders: Paths, paths: Paths) -> tuple[Layout, ...]:
 def _exchange(record: Record, request: str) -> Layout | None:
     """A logged request with its response, of OpenAI's two APIs or Anthropic's."""
     sent = next((p for p in (f"{request}input", f"{request}messages") if pick(record, p)), None)
-    if not sent:
-        return None
-    for reply in _RESPONSES:
-        value = pick(record, reply)
-        is_items = type(value) is list and set(map(type, value)) <= {dict}
-        if is_items or chat.is_message(value):
-            [fields] = objects(pick(record, request[:-1]), "request") if request else [record]
-            key = {name: request + name for name in fields}
-            return _exchanged(sent, reply, tuple(key.items()))
+    if sent and (reply := _reply_path(record, sent, is_logged=bool(request))):
+        return _exchanged(sent, reply, request, _fields_of(request, record, sent))
     return None
 
 
+def _reply_path(record: Record, sent: str, *, is_logged: bool) -> str | None:
+    for path in _RESPONSES:
+        value = pick(record, path)
+        is_items = type(value) is list and set(map(type, value)) <= {dict}
+        if is_items or chat.is_message(value):
+            return path
+    text = record.get("response")
+    if not (is_logged and type(text) is str and _awaits_a_reply(pick(record, sent))):
+        return None
+    if text.lstrip()[:1] not in "{[":
+        return "response"
+    # JSON text is Anthropic's message, or else the body of an error.
+    return "response.content" if pick(record, "response.role") == "assistant" else None
+
+
+def _fields_of(request: str, record: Record, sent: str) -> Paths:
+    if sent in record:  # the row is the request, or a table that spreads it over columns
+        return tuple(key.removeprefix(request) for key in record if key.startswith(request))
+    return tuple(objects(pick(record, request[:-1]), request[:-1])[0])
+
+
 @lru_cache(maxsize=64)
-def _exchanged(sent: str, reply: str, request: tuple[tuple[str, str], ...]) -> Layout:
-    key = dict(request)
+def _exchanged(sent: str, reply: str, request: str, fields: Paths) -> Layout:
+    key = {name: request + name for name in fields}
     key = {"system": key["instructions"]} | key if "instructions" in key else key
     return _completed(Layout(prompt=(sent,), answer=(reply,)), key)
 
