@@ -48,6 +48,8 @@ class Repository:
         class QuietAtFirst(tqdm):
             """No bars for files that are in the cache already."""
 
+            monitor_interval = 0  # or each such class would leave a thread behind
+
             def __init__(self, *args: Any, **options: Any) -> None:
                 super().__init__(*args, **options | {"delay": 2, "leave": False})  # type: ignore[no-untyped-call]
 
