@@ -1,7 +1,6 @@
 """From a recipe to a plan: find and check all that it names, before any long work starts."""
 
 import datetime
-import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -43,15 +42,6 @@ _OTHER_DATA = ("tables", "decontaminate")
 
 def find_inputs(draft: Draft, finder: Finder) -> Inputs:
     return {key: _match_paths(draft, finder, key) for key in ("sources", *_OTHER_DATA)}
-
-
-def likely_source_bytes(inputs: Inputs) -> int:
-    """Before anything is downloaded. What is on the Hub is taken to be large."""
-    matches = [match for found in inputs["sources"].values() for match in found]
-    if any(match.repository for match in matches):
-        return sys.maxsize
-    paths = (match.folder() / name for match in matches for name in match.names)
-    return sum(path.stat().st_size for path in paths)
 
 
 def make_plan(

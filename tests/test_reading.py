@@ -248,9 +248,11 @@ def test_traces_are_read_only_where_they_are_named_and_then_once(project, caplog
     curate.build_traces(input_dir="all", output_dir="all/run", **options)
     assert read("all/run") == read("all/run/*.jsonl") == ["run/data.jsonl"]
     assert read("all/*/data.jsonl") == ["raw/data.jsonl", "run/data.jsonl"]
-    assert read("all/run/sharegpt.jsonl") == ["run/sharegpt.jsonl"]
+    assert read("all/run/sharegpt.jsonl") == read("all/run/share*") == ["run/sharegpt.jsonl"]
     assert "is skipped" not in caplog.text
 
     project.write([chat("Other?")], "all/run/mine.jsonl")
     assert read("all") == read("**/*.jsonl") == ["raw/data.jsonl", "run/mine.jsonl"]
     assert "run/data.jsonl is skipped" in caplog.text
+    assert read("all/*/[ms][ih]*.jsonl") == ["run/mine.jsonl"]
+    assert "run/sharegpt.jsonl is skipped" in caplog.text

@@ -4,11 +4,13 @@ import os
 import sys
 
 import loky
+import psutil
 import pytest
+from support.processes import are_gone
 from support.rows import chat
 
 import curate
-from curate.runtime import machine, scratch
+from curate.runtime import machine, resources, scratch
 from curate.runtime.resources import USUAL_TOKENIZER_BYTES, Resources
 from curate.runtime.workers import Workers
 
@@ -113,6 +115,40 @@ def test_the_least_memory_that_is_named_builds_with_two_databases(project, monke
     assert project.build(memory=least).manifest.n_tokens
     assert len(limits) == 2
     assert sum(limits) < float(least.removesuffix("GB")) * 1e9 / 2
+
+
+@pytest.fixture
+def pool_sizes(monkeypatch):
+    sizes, pool = [], loky.ProcessPoolExecutor
+
+    def spy(count, **options):
+        sizes.append(count)
+        return pool(count, **options)
+
+    monkeypatch.setattr(loky, "ProcessPoolExecutor", spy)
+    return sizes
+
+
+def live_workers():
+    lines = (child.cmdline() for child in psutil.Process().children() if not are_gone([child]))
+    return [line for line in lines if "LokyProcess" in " ".join(line)]
+
+
+def test_workers_that_started_early_give_way_to_as_many_as_fit(project, pool_sizes, monkeypatch):
+    monkeypatch.setattr(resources, "USUAL_TOKENIZER_BYTES", 0)
+    project.write([chat()])
+    project.recipe({"steps": [{"sql": "select * from rows"}]})  # which takes a second database
+    assert project.build(workers=3, memory="2.6GB").manifest.n_documents == 1
+    assert (pool_sizes, live_workers()) == ([3, 2], [])
+    assert project.build(workers=3, memory="2.6GB").was_up_to_date
+    assert pool_sizes == [3, 2]
+
+
+def test_a_mistake_in_the_recipe_ends_the_workers_that_started_early(project, pool_sizes):
+    project.write([chat()])
+    project.recipe(chat_template="missing.jinja")
+    assert "missing.jinja" in project.refusal(workers=2)
+    assert (pool_sizes, live_workers()) == ([2], [])
 
 
 def test_one_worker_draws_no_task_ahead():

@@ -16,7 +16,7 @@ from curate.measure.candidates import load_counter, measure
 from curate.output.folder import OutputFolder
 from curate.output.manifest import Manifest
 from curate.plan import Plan
-from curate.planner import find_inputs, likely_source_bytes, make_plan
+from curate.planner import find_inputs, make_plan
 from curate.publishing.release import Push
 from curate.recipe.draft import Draft
 from curate.recipe.model import Recipe
@@ -147,11 +147,11 @@ def _planned(
     """Holds the workspace, and gives the plan and the way to start its session."""
     last, inputs = workspace.state(), find_inputs(draft, finder)
     # Planning takes one core. Unless an export may be up to date, workers start up on the others.
-    has_work = not (ray or last.inputs_key)
-    with Workers(resources.likely_workers(likely_source_bytes(inputs)) if has_work else 1) as local:
+    starts_early = not (ray or last.inputs_key or draft.has_mistakes)
+    n_bytes = sum(match.n_bytes() for found in inputs["sources"].values() for match in found)
+    with Workers(resources.likely_workers(n_bytes) if starts_early else 1) as local:
         local.prepare(load_modules, [scan_task.__module__, measure.__module__])
         plan = make_plan(draft, inputs, scale, last.template_date, judge_of)
-        local.prepare(load_counter, plan.tokenizer)
         with closing(plan.judge) if plan.judge else nullcontext(), workspace.locked():
             yield plan, partial(_session, workspace, plan, resources, local, ray)
 
@@ -178,6 +178,7 @@ def _session(
         cluster = Cluster(ray, (scan_task, measure), samples)
         workers = RayWorkers(cluster, allotment, workspace.scratch)
     workers.resize(allotment.n_workers)
+    workers.prepare(load_counter, plan.tokenizer)
     return open_session(workspace, allotment, progress, BATCH_SIZES, workers)
 
 

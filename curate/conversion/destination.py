@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from curate.conversion import receipt
+from curate.conversion.receipt import read_receipt
 from curate.errors import CurateError
 from curate.output.folder import OwnFiles, WholeFolder, files_of
 from curate.output.manifest import read_manifest
 from curate.output.reading import Export
+from curate.output_names import RECEIPT
 from curate.runtime.faults import check_writable
 
 
@@ -25,8 +26,8 @@ class Destination(WholeFolder):
             )
 
     def _own_files(self) -> OwnFiles | None:
-        if written := receipt.read_receipt(self.path):
-            return {receipt.FILE_NAME: None, **written.files}
+        if written := read_receipt(self.path):
+            return {RECEIPT: None, **written.files}
         manifest = read_manifest(self.path)
         if manifest and not manifest.resharded_from:
             raise CurateError(

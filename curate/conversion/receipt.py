@@ -5,7 +5,8 @@ from typing import Literal
 
 import msgspec
 
-FILE_NAME = "export.json"
+from curate.output_names import RECEIPT
+
 SKIPPED_NAME = "skipped.csv"
 
 
@@ -21,19 +22,11 @@ class Receipt(msgspec.Struct):
     files: dict[str, str]  # the SHA-256 of each
 
     def write(self, folder: Path) -> None:
-        (folder / FILE_NAME).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
-
-
-def has_receipt(folder: Path) -> bool:
-    """Told by its first field, since a user's file of that name may be large."""
-    if not (path := folder / FILE_NAME).is_file():
-        return False
-    with path.open("rb") as file:
-        return b'"generator": "curate"' in file.read(50)
+        (folder / RECEIPT).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
 
 def read_receipt(folder: Path) -> Receipt | None:
     try:
-        return msgspec.json.decode((folder / FILE_NAME).read_bytes(), type=Receipt)
+        return msgspec.json.decode((folder / RECEIPT).read_bytes(), type=Receipt)
     except (FileNotFoundError, IsADirectoryError, msgspec.DecodeError):
         return None

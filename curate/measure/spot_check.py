@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from curate.measure.candidates import load_counter, loaded_counter, loaded_renderer
+from curate.measure.candidates import loaded_counter, loaded_renderer
 from curate.runtime.keys import cache_key
 from curate.runtime.session import Session
 from curate.sources.places import Place
@@ -37,7 +37,6 @@ class SpotCheck:
         self._result: Callable[[], bool] = lambda: True
         if not self._passed.exists():
             self._result = session.workers.start(_counts_agree, sample)
-            session.workers.prepare(load_counter, plan.tokenizer)
 
     @cached_property
     def agrees(self) -> bool:

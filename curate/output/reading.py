@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from curate import traces
-from curate.conversion import receipt
 from curate.errors import CurateError, suggestion
 from curate.output.manifest import FILE_NAME, TEMPLATE_NAMES, Manifest, Shard
+from curate.output_names import RECEIPT, TRACE_CARD
 from curate.runtime.formats import EXPORT_VERSION, refuse_newer_json
 from curate.runtime.keys import file_digests, file_signature
 from curate.runtime.progress import Progress
@@ -24,8 +23,8 @@ if TYPE_CHECKING:
 Signatures = dict[str, tuple[int, ...]]
 
 _OTHER_OUTPUTS = {
-    receipt.FILE_NAME: "This is a trainer's format from `curate export`. ",
-    traces.CARD_FILE: "These are traces, which `curate traces --push-to-hub` publishes. ",
+    RECEIPT: "This is a trainer's format from `curate export`. ",
+    TRACE_CARD: "These are traces, which `curate traces --push-to-hub` publishes. ",
 }
 
 

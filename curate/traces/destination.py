@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from curate.output_names import SCENARIO_FILES, TRACE_FILES
 from curate.runtime.faults import check_writable, explaining_faults
 from curate.runtime.staging import Staging
-from curate.traces import CARD_FILE, DUPLICATES_FILE, ROW_FILES, SCENARIO_FILES
-
-_TRACE_FILES = (*ROW_FILES, DUPLICATES_FILE, CARD_FILE)
 
 
 @contextmanager
@@ -23,7 +21,7 @@ def filling(out: Path) -> Iterator[Path]:
     with staging.alone(refusal), staging.folder() as new, explaining_faults(new.parent):
         yield new
         if is_ours and _can_swap(out):
-            for name in _TRACE_FILES:  # a run that makes only scenarios leaves them
+            for name in TRACE_FILES:  # a run that makes only scenarios leaves them
                 if (out / name).exists() and not (new / name).exists():
                     shutil.copy2(out / name, new / name)
             staging.swap()
@@ -39,7 +37,7 @@ def _can_swap(out: Path) -> bool:
     if not out.exists():
         return True
     return (
-        {path.name for path in out.iterdir()} <= {*_TRACE_FILES, *SCENARIO_FILES}
+        {path.name for path in out.iterdir()} <= {*TRACE_FILES, *SCENARIO_FILES}
         and out != Path.cwd()
         and not out.is_mount()
         and os.access(out.parent, os.W_OK)

@@ -7,12 +7,12 @@ import msgspec
 
 from curate.dedup.finder import NearDuplicates
 from curate.errors import CurateError
+from curate.output_names import TRACE_CARD, TRACE_DUPLICATES
 from curate.runtime.session import Session
 from curate.scan.scanner import scan
 from curate.scan.tables import load_facts
 from curate.snapshot.writer import Published, publish
 from curate.sources.reader import SourceFile
-from curate.traces import CARD_FILE, DUPLICATES_FILE
 from curate.traces.card import Report, Settings, render_card
 from curate.traces.scenarios import Scenario
 from curate.traces.writer import write_traces
@@ -53,6 +53,6 @@ def run(
         session, scanned.files, folder, with_scenarios=settings.exports_scenarios
     )
     duplicates = database.rows("trace_duplicates")
-    (folder / DUPLICATES_FILE).write_bytes(msgspec.json.Encoder().encode_lines(duplicates))
-    (folder / CARD_FILE).write_text(render_card(report), encoding="utf-8")
+    (folder / TRACE_DUPLICATES).write_bytes(msgspec.json.Encoder().encode_lines(duplicates))
+    (folder / TRACE_CARD).write_text(render_card(report), encoding="utf-8")
     return report, scenarios

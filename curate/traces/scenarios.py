@@ -10,8 +10,8 @@ import msgspec
 
 from curate.conversation import Conversation
 from curate.output.markdown import as_text
+from curate.output_names import SCENARIO_FILES
 from curate.runtime.spotter import Spotter
-from curate.traces import SCENARIO_FILES
 
 # Of categories with as many different cues, the earlier wins.
 _CUES = {

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from curate.output_names import TRACE_ROWS
 from curate.runtime.session import Session
 from curate.sources.places import Place, in_tasks, n_bytes
 from curate.sources.reader import SourceFile
-from curate.traces import ROW_FILES
 from curate.traces.rows import data_row, optional_parts, sharegpt_row
 from curate.traces.scenarios import Scenario, scenarios_in
 
@@ -21,7 +21,7 @@ _encode = msgspec.json.Encoder().encode
 class _Task(NamedTuple):
     places: list[Place]
     labels: list[tuple[str, dict[str, str]]]
-    parts: list[Path]  # one for each of ROW_FILES
+    parts: list[Path]  # one for each of TRACE_ROWS
     with_scenarios: bool
 
 
@@ -42,7 +42,7 @@ def write_traces(
         _Task(
             places,
             list(islice(labels, sum(len(locators) for _, locators in places))),
-            [session.workspace.scratch / f"{number}.{name}" for name in ROW_FILES],
+            [session.workspace.scratch / f"{number}.{name}" for name in TRACE_ROWS],
             with_scenarios,
         )
         for number, places in enumerate(batches)
@@ -56,7 +56,7 @@ def write_traces(
             for scenario in written.scenarios:
                 scenarios.setdefault(" ".join(scenario.scenario.casefold().split()), scenario)
             advance(n_bytes(tasks[number].places))
-    for at, name in enumerate(ROW_FILES):
+    for at, name in enumerate(TRACE_ROWS):
         _join([task.parts[at] for task in tasks], set(first_with.values()), folder / name)
     return list(scenarios.values())
 

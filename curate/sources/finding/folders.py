@@ -5,8 +5,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from curate.conversion.receipt import has_receipt
-from curate.traces import CARD_FILE, DUPLICATES_FILE, ROW_FILES, SCENARIO_FILES
+from curate.output_names import (
+    SCENARIO_FILES,
+    TRACE_DUPLICATES,
+    TRACE_FILES,
+    TRACE_ROWS,
+    has_receipt,
+)
 
 # An agent's home also holds keys, memories and settings. Only these places are looked at.
 _HERMES_LOGS = ("state.db", "*.jsonl", "sessions/*.jsonl", "sessions/session_*.json")
@@ -19,9 +24,6 @@ _LOGS_BY_HOME = {
     ".openclaw": ("agents/*/sessions/*.jsonl",),
 }
 _BOOKKEEPING = ("dataset_info.json", "dataset_infos.json", "dataset_dict.json", "sessions.json")
-TRACE_DATA = ROW_FILES[0]
-_TRACE_ROWS = (*ROW_FILES, DUPLICATES_FILE)
-_TRACE_FILES = (*_TRACE_ROWS, CARD_FILE, *SCENARIO_FILES)
 _log = logging.getLogger(__name__)
 
 
@@ -50,7 +52,8 @@ def is_output(folder: str | Path) -> bool:
 def is_of_traces(path: str) -> bool:
     """Whether `curate traces` wrote this file. Its folder may hold the user's own files too."""
     folder, name = os.path.split(path)
-    return name in _TRACE_FILES and all(Path(folder, each).is_file() for each in _TRACE_ROWS)
+    beside = (Path(folder, each).is_file() for each in (*TRACE_ROWS, TRACE_DUPLICATES))
+    return name in (*TRACE_FILES, *SCENARIO_FILES) and all(beside)
 
 
 def _walk(folder: str, seen: set[str]) -> Iterator[str]:

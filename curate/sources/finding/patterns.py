@@ -11,12 +11,12 @@ from functools import cache
 from pathlib import Path
 
 from curate.errors import CurateError, closest
+from curate.output_names import TRACE_DATA
 from curate.runtime import hub
 from curate.runtime.formats import EXPORT_VERSION, refuse_newer_json
 from curate.sources.containers import FORMATS, suffix_of
 from curate.sources.finding import splits
 from curate.sources.finding.folders import (
-    TRACE_DATA,
     files_under,
     is_bookkeeping,
     is_export,
@@ -39,6 +39,14 @@ class Match:
     is_named: bool  # one file by its name, or the files that a dataset declares
     repository: hub.Repository | None = None  # set when the files come from the Hub itself
     mirror: Path | None = None
+    hub_bytes: int = 0
+
+    def n_bytes(self) -> int:
+        """Known without a download."""
+        if self.repository:
+            return self.hub_bytes
+        folder = self.folder()
+        return sum((folder / name).stat().st_size for name in self.names)
 
     def folder(self) -> Path:
         """What `names` are relative to. For the Hub, this downloads them."""
@@ -87,8 +95,10 @@ class Finder:
         if (name, revision) not in self._pinned:
             self._pinned[name, revision] = hub.pin("dataset", name, revision)
         repository = self._pinned[name, revision]
-        names = _in_repository(inner, repository, subset)
-        return Match(origin, names, not inner or names == [inner], repository)
+        sizes = repository.file_sizes()
+        names = _in_repository(inner, repository, sizes, subset)
+        is_named = not inner or names == [inner]
+        return Match(origin, names, is_named, repository, hub_bytes=sum(sizes[n] for n in names))
 
     def match_table(self, pattern: str, base: Path, subset: Subset) -> Match:
         """An export gives all of its splits, or an anti-join would let held-out rows through."""
@@ -123,7 +133,8 @@ class Finder:
             )
         if not is_named:
             names = [name for name in names if not is_bookkeeping(name)]
-            names = [name for name in names if not _is_unasked_trace(name, wanted)]
+            matched = set(names)
+            names = [name for name in names if not _is_unasked_trace(name, wanted, matched)]
         beside = [] if found else glob.glob(str(Path(pattern).parent / "*"), root_dir=base)
         return _data_files(names, pattern, str(base), beside), is_named
 
@@ -144,11 +155,11 @@ def _outside_exports(names: list[str], pattern: Path) -> list[str]:
     return [name for name in names if not is_skipped(os.path.split(name)[0])]
 
 
-def _is_unasked_trace(name: str, pattern: Path) -> bool:
+def _is_unasked_trace(name: str, pattern: Path, matched: set[str]) -> bool:
     """Traces repeat their logs, and the other files of their folder repeat its data.jsonl."""
     if not is_of_traces(name) or (path := Path(name)).name == pattern.name:
         return False
-    if path.name != TRACE_DATA:
+    if path.name != TRACE_DATA and name.removesuffix(path.name) + TRACE_DATA in matched:
         return True
     if is_skipped := not pattern.is_relative_to(path.parent):
         _log.warning(f"{path} is skipped, since `curate traces` wrote it. Name it to read it.")
@@ -169,8 +180,10 @@ def _in_dataset(folder: Path, subset: Subset) -> list[str]:
     return [str(folder / name) for name in chosen]
 
 
-def _in_repository(pattern: str | None, repository: hub.Repository, subset: Subset) -> list[str]:
-    every = [name for name in repository.file_sizes() if name == pattern or _is_listed(name)]
+def _in_repository(
+    pattern: str | None, repository: hub.Repository, files: Iterable[str], subset: Subset
+) -> list[str]:
+    every = [name for name in files if name == pattern or _is_listed(name)]
     if pattern:
         matches, folder = splits.matcher(pattern), pattern.rstrip("/") + "/"
         names = [name for name in every if matches(name) or name.startswith(folder)]
