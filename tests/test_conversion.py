@@ -9,14 +9,16 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
+from threading import Event
 
 import pyarrow.parquet as pq
 import pytest
 import yaml
 from click.testing import CliRunner
 from support.oracle import assert_counts_match, decoded, load_tokenizer, trl_template
+from support.processes import wait_for
 from support.project import Project, read_config
 from support.rows import (
     LOOK_UP,
@@ -39,9 +41,10 @@ from curate.conversion.parts import Lines
 from curate.conversion.row_group import RowGroup, row_groups_in
 from curate.output import shards
 from curate.output.manifest import read_manifest
-from curate.runtime.keys import file_digest, file_digests
+from curate.runtime.keys import file_digest
 from curate.runtime.progress import silent
 from curate.runtime.staging import Staging
+from curate.runtime.threads import map_in_threads
 from curate.tokens.counter import Counter
 
 DIGITS = '{"x": 0.3, "y": 1.10, "z": 1e-20, "far": 59.91386880000001}'
@@ -483,19 +486,24 @@ def test_a_killed_resharding_keeps_the_sound_shards_of_that_size(mix, out, tmp_p
         assert list(folder.parent.iterdir()) == [folder]
 
 
-def test_ctrl_c_stops_threads_in_the_middle_of_a_file(tmp_path):
+def test_ctrl_c_stops_threads_in_the_middle_of_a_task():
     @contextmanager
     def progress(*_):
         yield lambda _: signal.default_int_handler(signal.SIGINT, None)
 
-    paths = {name: tmp_path / name for name in ("empty", "large")}
-    for path in paths.values():
-        path.touch()
-    os.truncate(paths["large"], 2**36)  # sparse
-    began = time.monotonic()
+    def task(is_endless, check_wanted):
+        if not is_endless:
+            return has_begun.wait()
+        has_begun.set()
+        try:
+            wait_for(check_wanted)
+        except CancelledError:
+            was_stopped.set()
+
+    has_begun, was_stopped = Event(), Event()
     with pytest.raises(KeyboardInterrupt):
-        file_digests(paths, progress, workers=2)
-    assert time.monotonic() - began < 2
+        map_in_threads(task, [False, True], 2, progress, "Waiting", [1, 1])
+    assert was_stopped.is_set()
 
 
 def test_a_lock_file_that_its_holder_removed_admits_no_run(out, monkeypatch):
