@@ -28,9 +28,9 @@ ENVIRONMENT = {
     # The pool is the parallelism, so each worker's libraries keep to one thread.
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"], "1"),
     **NO_RESTARTS,
-    # glibc would hand each long row's memory back to the system, and fault it in again.
-    "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+    # glibc would hand each batch's memory back to the system, and fault it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(96 << 20),
     "ARROW_DEFAULT_MEMORY_POOL": "system",
 }
 _TASKS_AHEAD_PER_WORKER = 16
