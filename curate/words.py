@@ -1,6 +1,7 @@
 """Text as the words that scores and similarities count."""
 
 import re
+from itertools import accumulate, pairwise
 
 import numpy as np
 import xxhash
@@ -27,21 +28,16 @@ def words_of(text: str) -> list[bytes]:
 
 
 def word_ids(text: bytes, *, with_operators: bool = True) -> np.ndarray:
-    """A hash of each word. One of up to 16 bytes is read as two numbers, and costs no object."""
-    folded = _spaced(text).translate(_FOLD_BUT_OPERATORS if with_operators else _FOLD)
-    padded = b" %b        " % folded
-    is_space = np.frombuffer(padded, np.uint8) == ord(" ")
-    edges = (is_space[1:] != is_space[:-1]).nonzero()[0]
-    starts, stops = edges[::2], edges[1::2]
-    lengths = stops - starts
-    eight_bytes = np.ndarray(len(folded), "<u8", padded, offset=1, strides=1)
-    ids: np.ndarray = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
-    long = (lengths > 8).nonzero()[0]
-    ids[long] += _mixed(_mixed(eight_bytes[stops[long] - 8]) + lengths[long].view(np.uint64))
-    if len(longer := (lengths > 16).nonzero()[0]):
-        spans = zip(starts[longer].tolist(), stops[longer].tolist(), strict=True)
-        ids[longer] = [xxhash.xxh3_64_intdigest(folded[start:stop]) for start, stop in spans]
-    return _mixed(ids)
+    """A hash of each word."""
+    return _hashed(_spaced(text), _FOLD_BUT_OPERATORS if with_operators else _FOLD)[0]
+
+
+def word_ids_of_each(texts: list[bytes]) -> list[np.ndarray]:
+    """Hashed together, since each call of numpy costs as much as a few hundred words."""
+    spaced = list(map(_spaced, texts))
+    ids, starts = _hashed(b" ".join(spaced), _FOLD_BUT_OPERATORS)
+    cuts = starts.searchsorted(list(accumulate((len(s) + 1 for s in spaced), initial=0)))
+    return [ids[start:stop] for start, stop in pairwise(cuts.tolist())]
 
 
 def ngram_ids(words: np.ndarray, size: int) -> np.ndarray:
@@ -58,6 +54,24 @@ def distinct(ids: np.ndarray) -> np.ndarray:
     """Sorted. `np.unique` goes through a hash table, which takes ten times as long."""
     ids = np.sort(ids)
     return np.concatenate([ids[:1], ids[1:][ids[1:] != ids[:-1]]])
+
+
+def _hashed(spaced: bytes, folding: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's hash and offset. One of up to 16 bytes is read as numbers, with no object."""
+    folded = spaced.translate(folding)
+    padded = b" %b        " % folded
+    is_space = np.frombuffer(padded, np.uint8) == ord(" ")
+    edges = (is_space[1:] != is_space[:-1]).nonzero()[0]
+    starts, stops = edges[::2], edges[1::2]
+    lengths = stops - starts
+    eight_bytes = np.ndarray(len(folded), "<u8", padded, offset=1, strides=1)
+    ids: np.ndarray = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
+    long = (lengths > 8).nonzero()[0]
+    ids[long] += _mixed(_mixed(eight_bytes[stops[long] - 8]) + lengths[long].view(np.uint64))
+    if len(longer := (lengths > 16).nonzero()[0]):
+        spans = zip(starts[longer].tolist(), stops[longer].tolist(), strict=True)
+        ids[longer] = [xxhash.xxh3_64_intdigest(folded[start:stop]) for start, stop in spans]
+    return _mixed(ids), starts
 
 
 def _mixed(ids: np.ndarray) -> np.ndarray:

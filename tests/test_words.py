@@ -8,8 +8,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from curate.dedup.prose import sketch
-from curate.words import word_ids, words_of
+from curate.dedup.prose import sketches
+from curate.words import word_ids, word_ids_of_each, words_of
 
 PIECES = ["a", "B", "7", "abcdefg", " ", "\n", "\0", ".", "é", "É", "Σ", "—", "’", "，", "中", "あ"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
@@ -25,6 +25,12 @@ def test_words_are_found_and_told_apart(text):
     assert list(map(ids.index, ids)) == list(map(words.index, words))
 
 
+@given(st.lists(TEXTS.map(str.encode), max_size=4))
+def test_texts_that_are_hashed_together_keep_their_own_words(texts):
+    together = word_ids_of_each(texts)
+    assert [ids.tolist() for ids in together] == [word_ids(text).tolist() for text in texts]
+
+
 @pytest.mark.parametrize("n_ngrams", [6, 60, 300, 1500])
 def test_sketches_agree_as_often_as_the_jaccard_index_says(n_ngrams):
     draw, shift, shares = random.Random(1), n_ngrams // 3, []
@@ -32,8 +38,8 @@ def test_sketches_agree_as_often_as_the_jaccard_index_says(n_ngrams):
         words = [
             b"%x" % draw.getrandbits(draw.choice([28, 48, 72])) for _ in range(n_ngrams + 2 + shift)
         ]
-        texts = words[:-shift], words[shift:]
-        first, second = (np.frombuffer(sketch(b" ".join(text)), "<u2") for text in texts)
+        texts = [b" ".join(words[:-shift]), b" ".join(words[shift:])]
+        first, second = (np.frombuffer(sketch, "<u2") for sketch in sketches(texts))
         shares.append((first == second).mean())
     assert np.mean(shares) == pytest.approx(0.5, abs=0.025)
     assert np.std(shares) < 0.06  # 128 independent hashes give 0.044

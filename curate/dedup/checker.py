@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from curate.dedup.similarity import Similarity, similarities, vocabulary_of, write_frequencies
+from curate.dedup.similarity import Similarity, similarities, vocabularies_of, write_frequencies
 from curate.dedup.store import ProseStore
 from curate.runtime.session import Session
 from curate.runtime.slicing import slices
@@ -46,5 +46,6 @@ class Checker:
     def _frequencies(self) -> Path:
         rows = self._session.database.run("dedup_sample", size=_SAMPLE_SIZE).fetchall()
         path = self._session.workspace.scratch / f"{uuid.uuid4().hex}.npy"
-        write_frequencies([copy.summary for copy in self._store.encoded(rows, vocabulary_of)], path)
+        copies = self._store.encoded(rows, vocabularies_of)
+        write_frequencies([copy.summary for copy in copies], path)
         return path

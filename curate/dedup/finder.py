@@ -1,6 +1,7 @@
 """Keeps the table `near_duplicates`, for mixes and for traces alike."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +26,8 @@ class NearDuplicates:
         self._store = store = ProseStore(session, files)
         checker = Checker(session, store, settings.max_similarity)
         self._lexical = Lexical(settings.max_similarity, checker)
+        # A round that drops rows but lets none in compares the same items again.
+        self._matches = lru_cache(maxsize=1)(self._find_matches)
         self._semantic = None
         if settings.semantic:
             self._semantic = Semantic(settings.max_similarity, store.prose, session.workers.count)
@@ -36,14 +39,15 @@ class NearDuplicates:
         turns = {item: turn for turn, item in enumerate(items) if self._store.sketches[item]}
         found = [
             dict(zip(_MATCHES.names, (turns[m.item], turns[m.original], *m[2:]), strict=True))
-            for m in self._matches(list(turns))
+            for m in self._matches(tuple(turns))
         ]
         before = database.run("near_duplicate_rows").fetchall()
         database.connection.register("matches", pa.Table.from_pylist(found, _MATCHES))
         database.run("near_duplicates")
         return database.run("near_duplicate_rows").fetchall() != before
 
-    def _matches(self, items: list[int]) -> list[Match]:
+    def _find_matches(self, in_turn: tuple[int, ...]) -> list[Match]:
+        items = list(in_turn)
         joined = b"".join(self._store.sketches[item] for item in items)
         found = self._lexical.matches(items, np.frombuffer(joined, "<u2").reshape(-1, N_HASHES))
         if self._semantic:

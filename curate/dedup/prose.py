@@ -4,7 +4,7 @@ import numpy as np
 import xxhash
 
 from curate.conversation import Conversation
-from curate.words import distinct, ngram_ids, word_ids
+from curate.words import distinct, ngram_ids, word_ids_of_each
 
 _BIN_BITS = 7
 N_HASHES = 1 << _BIN_BITS
@@ -20,14 +20,18 @@ def prose_of(conversation: Conversation) -> bytes:
     return b"\n".join(t.encode() for m in spoken for t in (m.reasoning_content, m.content) if t)
 
 
-def sketch(prose: bytes) -> bytes:
+def sketches(texts: list[bytes]) -> list[bytes]:
+    return list(map(_sketch, word_ids_of_each(texts)))
+
+
+def _sketch(words: np.ndarray) -> bytes:
     """16 bits of each of the minima. Empty if there are no words.
 
     The n-grams are hashed once and dealt into bins, each of which gives its least. An empty bin
     takes the least of all, by a hash of its own. Either way, two texts agree in a bin with the
     probability of their Jaccard index.
     """
-    ngrams = (ngram_ids(word_ids(prose), NGRAM_WORDS) >> 32).astype(np.uint32)
+    ngrams = (ngram_ids(words, NGRAM_WORDS) >> 32).astype(np.uint32)
     if not len(ngrams):
         return b""
     minima = np.full(N_HASHES, _EMPTY)

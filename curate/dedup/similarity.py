@@ -9,7 +9,7 @@ import numpy as np
 from curate.conversation import Conversation
 from curate.dedup.prose import NGRAM_WORDS, prose_of
 from curate.sources.copies import Copy
-from curate.words import distinct, ngram_ids, word_ids
+from curate.words import distinct, ngram_ids, word_ids, word_ids_of_each
 
 
 class _Text(NamedTuple):
@@ -57,9 +57,10 @@ def similarities(task: tuple[float, Path, list[tuple[Copy, Copy]]]) -> list[floa
     return [similarity(*pair) for pair in pairs]
 
 
-def vocabulary_of(conversation: Conversation) -> tuple[bytes, bytes]:
+def vocabularies_of(conversations: list[Conversation]) -> list[tuple[bytes, bytes]]:
     """For `copy_rows`: nothing to store, and the distinct words as the summary."""
-    return b"", distinct(word_ids(prose_of(conversation))).tobytes()
+    texts = list(map(prose_of, conversations))
+    return [(b"", distinct(words).tobytes()) for words in word_ids_of_each(texts)]
 
 
 def write_frequencies(vocabularies: list[bytes], path: Path) -> None:

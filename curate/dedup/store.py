@@ -1,9 +1,9 @@
 """The prose of compared rows, in scratch files from which any one can be read at once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from curate.conversation import Conversation
-from curate.dedup.prose import prose_of, sketch
+from curate.dedup.prose import prose_of, sketches
 from curate.runtime.session import Session
 from curate.sources.copies import Copy, Encode, copy_rows
 from curate.sources.places import Wanted
@@ -42,6 +42,6 @@ class ProseStore:
         return self._copies[item].read().decode()
 
 
-def _encode(conversation: Conversation) -> tuple[bytes, bytes]:
-    prose = prose_of(conversation)
-    return prose, sketch(prose)
+def _encode(conversations: list[Conversation]) -> Iterable[tuple[bytes, bytes]]:
+    texts = list(map(prose_of, conversations))
+    return zip(texts, sketches(texts), strict=True)

@@ -4,17 +4,18 @@ Sources are best read front to back, but steps and dedup want their rows in anot
 """
 
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from curate.conversation import Conversation
 from curate.runtime.session import Session
-from curate.sources.places import Place, Wanted, in_tasks, n_bytes
+from curate.sources.places import Place, Wanted, in_batches, in_tasks, n_bytes
 from curate.sources.reader import SourceFile
 
-# Gives what to store of a conversation, and a summary to keep in memory.
-Encode = Callable[[Conversation], tuple[bytes, bytes]]
+# For each conversation of a small batch: what to store, and a summary to keep in memory.
+Encode = Callable[[list[Conversation]], Iterable[tuple[bytes, bytes]]]
+_BATCH_BYTES = 128 << 10  # fits the processor's cache
 
 
 class Copy(NamedTuple):
@@ -49,5 +50,6 @@ def copy_rows(
 def _copy(task: tuple[list[Place], Encode, Path]) -> list[Copy]:
     places, encode, folder = task
     with (path := folder / uuid.uuid4().hex).open("wb") as out:
-        encoded = (encode(each) for file, locators in places for each in file.fetch(locators))
+        batches = in_batches(places, _BATCH_BYTES)
+        encoded = (each for batch in batches for each in encode([r.conversation for r in batch]))
         return [Copy(path, out.tell(), out.write(data), summary) for data, summary in encoded]

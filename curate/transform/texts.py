@@ -37,8 +37,8 @@ def fetch_texts(
     return paths
 
 
-def _encode(conversation: Conversation) -> tuple[bytes, bytes]:
-    return conversation.packed(), b""
+def _encode(conversations: list[Conversation]) -> list[tuple[bytes, bytes]]:
+    return [(conversation.packed(), b"") for conversation in conversations]
 
 
 def _join(task: tuple[pa.Table, list[Copy], Path]) -> Path:
