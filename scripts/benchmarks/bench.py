@@ -71,8 +71,9 @@ class Bench:
             warmed(self._input)
         return timed(command, **environment)
 
-    def time(self, command, prepare=None):
-        return typical([self.once(command, prepare) for _ in range(self.options.repeats or 1)])
+    def time(self, command, prepare=None, **environment):
+        runs = range(self.options.repeats or 1)
+        return typical([self.once(command, prepare, **environment) for _ in runs])
 
     def time_both(self, call, prepare=None):
         """The command's timing and the API's. What the command wrote stays in `folder`."""

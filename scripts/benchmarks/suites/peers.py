@@ -112,7 +112,7 @@ def time_peer(bench, library, function, data):
     script = SCRIPTS / f"on_{library}.py"
     command = [sys.executable, script, function, json.dumps(settings, default=str)]
     # A process for each core is the parallelism.
-    return bench.once(command, HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false")
+    return bench.time(command, HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false")
 
 
 def fingerprint(folder, job):
