@@ -189,7 +189,6 @@ def test_ctrl_c_stops_every_process_at_once(project, moment):
             stderr=subprocess.PIPE,
             text=True,
             start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         try:
             if moment == "workers start":

@@ -10,15 +10,12 @@ from curate.runtime.interrupts import uninterrupted
 
 
 def test_a_held_block_ends_first():
-    steps, before = [], signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt), uninterrupted():
-            signal.raise_signal(signal.SIGINT)
-            steps.append("ended")
-        assert steps == ["ended"]
-        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    finally:
-        signal.signal(signal.SIGINT, before)
+    steps = []
+    with pytest.raises(KeyboardInterrupt), uninterrupted():
+        signal.raise_signal(signal.SIGINT)
+        steps.append("ended")
+    assert steps == ["ended"]
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_an_import_ends_first(tmp_path):
@@ -26,7 +23,6 @@ def test_an_import_ends_first(tmp_path):
     program = """
 import signal, time
 from curate.runtime.interrupts import let_imports_finish
-signal.signal(signal.SIGINT, signal.default_int_handler)
 let_imports_finish()
 try:
     import slow
