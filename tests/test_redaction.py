@@ -264,6 +264,19 @@ def test_a_windows_user_goes_in_any_case_and_without_the_domain():
     assert "tom" not in text.lower()
 
 
+@pytest.mark.parametrize(
+    "shown", ["SUDO_USER={}", "USERNAME={}", r"It is desktop-4k2mf9a\{}.", r"AzureAD\{} logs in"]
+)
+def test_a_user_goes_without_a_home_folder_to_show_the_name(shown):
+    text, expected = shown.format("zinnia"), shown.format("[USER_1]")
+    assert redact(text, json.dumps(text)) == [expected, json.dumps(expected)]
+
+
+def test_a_folder_is_not_taken_for_a_windows_domain():
+    text = r"Run desktop-install\setup.exe, then src\AzureAD\client."
+    assert redact(text) == text
+
+
 def test_a_line_break_in_json_is_not_taken_for_a_user_name():
     trace = json.dumps({"error": "boom\nat main"})
     assert redact("See /home/nat/a.js", trace) == ["See /home/[USER_1]/a.js", trace]

@@ -19,6 +19,7 @@ _IS_A_ROUTE = re.compile(
 )
 _NAME = r"[A-Za-z0-9_\xc3-\xdf\xe3-\xed](?:[\w\x80-\xbf\xc3-\xdf\xe3-\xed-]|\.(?=\w))*+"
 _ACCOUNT = r"(?P<it>[a-z][\w.-]{2,31})"
+_VARIABLE = r"\b(?:USER|USERNAME|SUDO_USER|LOGNAME)="
 
 
 def without_domain(name: bytes) -> bytes:
@@ -52,8 +53,16 @@ RULES = [
     Rule("user", r"@[\w.-]+[: ]~", rf"(?<![\w.-]){_ACCOUNT}@[\w.-]{{1,63}}[: ]~", _is_someone),
     Rule(
         "user",
-        r"\b(?:USER|LOGNAME)=|uid=\d+\(",
-        rf"(?:\b(?:USER|LOGNAME)=|\buid=\d+\(){_ACCOUNT}(?=[\s)\"]|$)",
+        rf"{_VARIABLE}|uid=\d+\(",
+        rf"(?:{_VARIABLE}|\buid=\d+\(){_ACCOUNT}(?=[\s)\"]|$)",
+        _is_someone,
+    ),
+    # The domains that Windows itself names. Any other could be a folder.
+    Rule(
+        "user",
+        r"(?i)(?:(?:desktop|laptop)-\w{7,8}|azuread)\\",
+        r"(?<![\w\\/-])(?:(?:DESKTOP|LAPTOP|(?:desktop|laptop)(?=-[a-z]*\d))-\w{7,8}|(?i:azuread))"
+        rf"\\(?i:{_ACCOUNT})(?<!\.)",
         _is_someone,
     ),
     Rule("agent_home", r"~/\.hermes", r"~/(?P<it>\.hermes)\b"),
