@@ -44,20 +44,27 @@ def find_inputs(draft: Draft, finder: Finder) -> Inputs:
     return {key: _match_paths(draft, finder, key) for key in ("sources", *_OTHER_DATA)}
 
 
+def find_named_tokenizer(draft: Draft) -> TokenizerFiles | None:
+    """None if a mistake keeps it unknown."""
+    if isinstance(reference := draft.data.get("tokenizer"), str) and reference:
+        with draft.checking("tokenizer"):
+            return find_tokenizer(reference, draft.folder_of("tokenizer"))
+    return None
+
+
 def make_plan(
     draft: Draft,
     inputs: Inputs,
+    files: TokenizerFiles | None,
     scale: float,
     today: datetime.date,
     judge_of: Callable[[Recipe, Path], Judge | None],
 ) -> Plan:
     """`judge_of` gets the folder that the judge's path is relative to."""
     recipe = draft.validate(Recipe)
-    tokenizer, template_texts = None, None
-    if isinstance(reference := draft.data.get("tokenizer"), str) and reference:
-        with draft.checking("tokenizer"):
-            files = find_tokenizer(reference, draft.folder_of("tokenizer"))
-            tokenizer = files, read_tokenizer(files)
+    tokenizer = template_texts = None
+    with draft.checking("tokenizer"):
+        tokenizer = (files, read_tokenizer(files)) if files else None
     with draft.checking("chat_template"):
         template_texts = _template_texts(draft, tokenizer)
     if not (recipe and tokenizer and template_texts):

@@ -16,7 +16,7 @@ from curate.measure.candidates import load_counter, measure
 from curate.output.folder import OutputFolder
 from curate.output.manifest import Manifest
 from curate.plan import Plan
-from curate.planner import find_inputs, make_plan
+from curate.planner import find_inputs, find_named_tokenizer, make_plan
 from curate.publishing.release import Push
 from curate.recipe.draft import Draft
 from curate.recipe.model import Recipe
@@ -151,7 +151,9 @@ def _planned(
     n_bytes = sum(match.n_bytes() for found in inputs["sources"].values() for match in found)
     with Workers(resources.likely_workers(n_bytes) if starts_early else 1) as local:
         local.prepare(load_modules, [scan_task.__module__, measure.__module__])
-        plan = make_plan(draft, inputs, scale, last.template_date, judge_of)
+        if tokenizer := find_named_tokenizer(draft):
+            local.prepare(load_counter, tokenizer)
+        plan = make_plan(draft, inputs, tokenizer, scale, last.template_date, judge_of)
         with closing(plan.judge) if plan.judge else nullcontext(), workspace.locked():
             yield plan, partial(_session, workspace, plan, resources, local, ray)
 

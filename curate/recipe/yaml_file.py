@@ -30,11 +30,11 @@ def read_yaml(path: Path) -> YamlFile:
     file = YamlFile(path)
     yaml = YAML(typ="safe", pure=True)
     yaml.allow_duplicate_keys = True  # reported together with the other mistakes
-    content = path.read_bytes()
+    content, data = path.read_bytes(), None
     try:
         if root := yaml.compose(content):
             _note_lines(root, (), file)
-        data = yaml.load(content)
+            data = yaml.constructor.construct_document(root)
     except MarkedYAMLError as error:
         line = (error.problem_mark or error.context_mark).line + 1
         raise CurateError(
