@@ -17,6 +17,7 @@ from curate.conversion import thrift
 from curate.conversion.splicing import footer_of, spliced
 from curate.decoding import decode
 from curate.errors import CurateError
+from curate.recipe.agreement import check_agreement
 from curate.recipe.draft import Draft
 from curate.recipe.model import Recipe
 from curate.redaction.documents import redact_text
@@ -86,6 +87,15 @@ def test_a_wide_header_is_read_in_linear_time(tmp_path):
     header = ",".join(f"c{n}" for n in range(30_000))
     with quickly(), pytest.raises(CurateError, match='two columns are called "c1"'):
         read(tmp_path, f"{header},c1\n".encode(), "a.csv")
+
+
+def test_many_sources_are_checked_in_linear_time():
+    sources = {f"s{n}": {"path": "a", "budget": "all"} for n in range(4000)}
+    draft = Draft("demo", {"sources": sources})
+    recipe = draft.validate(Recipe)
+    with quickly():
+        check_agreement(recipe, draft, counts_trained_tokens=True)
+    assert not draft.has_mistakes
 
 
 def test_a_table_by_columns_keeps_the_rows_that_its_first_column_lacks(tmp_path):

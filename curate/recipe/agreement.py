@@ -25,9 +25,14 @@ def check_agreement(recipe: Recipe, draft: Draft, *, counts_trained_tokens: bool
             raise CurateError("no source takes a share of it. Give one a budget such as `25%`.")
         if recipe.budget and sum(shares) > 1:
             raise CurateError(f"the sources' shares add up to {sum(shares):.1%}. Lower them.")
-    for name in recipe.sources if not draft.has_mistakes else ():
+    if draft.has_mistakes:
+        return
+    circle = _circle_of_spills(recipe)
+    for name in recipe.sources:
         with draft.checking("sources", name, "spill_to"):
             _check_spill(recipe, name)
+            if circle and name == circle[0]:
+                raise CurateError(f"{' to '.join(circle)} is a circle. Remove one spill.")
 
 
 def _check_budget(recipe: Recipe, name: str, counts_trained_tokens: bool) -> None:
@@ -53,10 +58,11 @@ def _check_spill(recipe: Recipe, name: str) -> None:
             )
         if own and ((other := recipe.budget_of(target)) is None or other.unit != own.unit):
             raise CurateError(f"{target} needs a budget in {own.unit} to take this shortfall.")
+
+
+def _circle_of_spills(recipe: Recipe) -> list[str] | None:
     try:
         TopologicalSorter({n: source.spill_to for n, source in recipe.sources.items()}).prepare()
     except CycleError as error:
-        if name == (cycle := error.args[1])[0]:
-            raise CurateError(
-                f"{' to '.join(cycle[::-1])} is a circle. Remove one spill."
-            ) from None
+        return list(reversed(error.args[1]))
+    return None
