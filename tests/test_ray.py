@@ -145,12 +145,13 @@ class TestInTheCallersSession:
             wait_for(lambda: is_running_a_task(cluster.head_node))
         wait_for(lambda: not is_running_a_task(cluster.head_node), 20)
 
-    def test_ctrl_c_is_noticed_while_a_task_runs(self, cluster, tmp_path):
+    def test_ctrl_c_is_noticed_at_once_while_a_task_runs(self, cluster, tmp_path):
         with workers(cluster, tmp_path, time.sleep) as pool:
-            result = pool.start(time.sleep, 600)
+            result, started = pool.start(time.sleep, 600), time.monotonic()
             with pytest.raises(KeyboardInterrupt):
                 threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
                 result()
+            assert time.monotonic() - started < 0.9  # Ray's own wait takes a second
 
     def test_a_task_that_keeps_dying_is_explained(self, cluster, tmp_path, monkeypatch):
         monkeypatch.setattr(ray_workers, "_RETRIES", 0)
