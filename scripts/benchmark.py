@@ -33,7 +33,11 @@ def parse_options():
     add("--cases", default="", metavar="REGEX", help="only the cases whose names match")
     add("--size", type=float, default=1, help="multiplies the large inputs and their budgets")
     add("--seed", type=int, default=1)
-    add("--repeats", type=int, help="runs of each case; the median counts (3 in light, else 1)")
+    add(
+        "--repeats",
+        type=int,
+        help="runs for a median (3 in light, else 1); Light's peer and `scale` run once",
+    )
     add("--no-peers", action="store_true", help="time curate alone")
     add("--shared", type=path, default=ROOT.parent / "shared", help="holds bench/ and data/")
     add("--cache", type=path, default=ROOT / ".benchmark", help="keeps the generated inputs")
